@@ -15,7 +15,7 @@ from pacrl.experiment.stepwise.loss_bounds import EVERY_GROUP, LOWER, UPPER, Bat
 from pacrl.experiment.stepwise.policy_losses import UNDECIDED, PolicyCache, decide, find_slot, settle
 from pacrl.mdp.models import DiscountedMDP
 
-_WIDTH = 64  # groups evaluated side by side, one for each bit of a word
+_WIDTH = 32  # groups evaluated side by side, each with a bit of a word. More would overflow the cache
 _MOST_STEPS = 2**17  # in a piece, so that memory does not grow with the run
 _LITTLE_WORK, _MUCH_WORK = 6, 32  # states read for each step: cheaper than a journal, and dearer
 _MOST_WORK = 15 * 10**7  # transitions of all the policies in a piece: about half a second at worst
@@ -81,10 +81,8 @@ class JournalCounter:
         for span, width, sign in rounds:
             if n_steps and (_most_policies(journal, waiting) <= max(1, width // 8) or not self.bounds_work):
                 break  # but an empty journal compiles every round
-            answers = self._compare(journal, waiting, span, new_batch(self._cache, sign, width))
-            # A lower bound settles only the steps that it puts above the threshold, an upper one those below.
-            settled = answers != 0 if span == 1 else answers == sign
-            wrong[waiting], waiting = answers > 0, waiting[~settled]  # the unsettled are written again
+            questions = self._compare(journal, waiting, span, new_batch(self._cache, sign, width))
+            waiting = waiting[: _strike_off(waiting, questions, sign, span == 1, wrong)]
         while stuck := _evaluate(self._cache, self._policy.copy(), journal, waiting, wrong):
             settle(self._cache, self._mdp, stuck[1])
             waiting = waiting[stuck[0] :]
@@ -98,16 +96,30 @@ class JournalCounter:
         while self.bounds_work:
             first, end = end, _form_groups(journal, waiting, end, span, policy, batch, questions)
             spare = 0 if span == 1 else (end - first) // 20  # the next round decides these more cheaply
-            pairs = np.flatnonzero(batch.takes != 0)
-            self.bounds_work = compare(self._cache, batch, pairs, questions[first:end], spare)
+            self.bounds_work = compare(self._cache, batch, questions[first:end], spare)
             if end == len(waiting):
                 break
-        return questions[:, 2]
+        return questions
 
 
 def _most_policies(journal: Journal, waiting: np.ndarray) -> int:
     """A bound on the number of policies that the waiting steps followed."""
-    return len(waiting) and min(len(waiting), 1 + int(np.ptp(journal.steps[waiting[[0, -1]], 1])))
+    changes_before = journal.steps[:, 1]
+    return len(waiting) and min(len(waiting), 1 + changes_before[waiting[-1]] - changes_before[waiting[0]])
+
+
+@jit(_nrt=False)
+def _strike_off(waiting: np.ndarray, questions: np.ndarray, sign: int, exact: bool, wrong: np.ndarray) -> int:
+    """Write the answers in ``wrong``, move the unsettled steps to the front of ``waiting``, and count them.
+
+    A lower bound settles only the steps that it puts above the threshold, and an upper one those below.
+    """
+    n_left = 0
+    for place in range(len(waiting)):
+        step, answer = waiting[place], questions[place, 2]
+        waiting[n_left], wrong[step] = step, answer > 0
+        n_left += answer == 0 if exact else answer != sign
+    return n_left
 
 
 @jit(_nrt=False)
