@@ -12,7 +12,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.transforms import offset_copy
 
-from pacrl.display._text import draw_legend, unguard
+from pacrl._rendering import printable
 from pacrl.display.style import TRUETYPE
 
 # The two lengths have no common factor, so a pair comes round again only after 77 curves.
@@ -20,6 +20,7 @@ _MARKERS = "os^Dv*PX<>p"
 _DASHES = ("-", "--", "-.", ":", (0, (7, 2)), (0, (4, 1, 1, 1, 1, 1)), (0, (1, 3)))
 _HANDLE = 3  # in font sizes: long enough to show the dashes beside the marker
 _MOST_COLUMNS = 4
+_GUARD = "\N{ZERO WIDTH SPACE}"  # a legend leaves out any label that starts with an underscore
 
 
 class PrintFigure(Figure):
@@ -39,6 +40,18 @@ def new_figure() -> Figure:
     import matplotlib.pyplot as plt  # chooses a backend, which given axes do not need
 
     return plt.figure(FigureClass=PrintFigure, layout="constrained")
+
+
+def as_typed(text: str) -> str:
+    """A reader's own text for a legend, a title or an axis, in which dollar signs start no formula."""
+    return _GUARD * text.startswith("_") + printable(text).replace("$", r"\$")
+
+
+def unguard(legend: Legend) -> Legend:
+    """Take `_GUARD` off the entries of a finished legend."""
+    for entry in legend.get_texts():
+        entry.set_text(entry.get_text().removeprefix(_GUARD))
+    return legend
 
 
 def line_style(place: int) -> dict[str, Any]:
@@ -69,7 +82,7 @@ def legend_below(ax: Axes, title: str | None = None) -> Legend:
     """The legend, under the axes. A figure with no layout engine would cut it off, so there it is inside."""
     figure = ax.figure.figure  # the whole figure, if the axes are in a part of one
     if not isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine | TightLayoutEngine):
-        return draw_legend(ax, title=title, handlelength=_HANDLE)
+        return unguard(ax.legend(title=title, handlelength=_HANDLE))
     depth = ax.bbox.y0 - (ax.xaxis.get_tightbbox() or ax.bbox).y0
     under = offset_copy(ax.transAxes, figure, y=-depth / figure.dpi)
     place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under}
@@ -87,7 +100,7 @@ def widest_legend(make: Callable[..., Legend], width: float) -> Legend:
 
 
 def make_room(figure: Figure, legend: Legend) -> None:
-    """Enlarge a figure of ours, so that the axes do not pay for the legend."""
+    """Enlarge a figure of ours, so that the legend takes no room from the axes."""
     box = legend.get_window_extent()
     # In whole quarters of an inch, so that the size seldom depends on how a font is rendered.
     width, height = (math.ceil(4 * side / figure.dpi) / 4 for side in (box.width, box.height))

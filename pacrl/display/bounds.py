@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogFormatter
 from numpy.typing import ArrayLike
 
-from pacrl.display._figure import legend_below, new_figure
-from pacrl.display._text import as_typed
+from pacrl.display._figure import as_typed, legend_below, new_figure
 from pacrl.theory import findings, rates
 from pacrl.theory.bound_type import Bound, check_data, varying_input
 

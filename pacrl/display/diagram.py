@@ -1,22 +1,22 @@
 """A small model, drawn as states and arrows."""
 
-from __future__ import annotations
-
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Ellipse, FancyArrowPatch
+from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
 from pacrl._validate import whole
+from pacrl.display._figure import as_typed, new_figure, unguard
 from pacrl.display.style import BLACK, CYCLE, GREY
 from pacrl.mdp.models import MDP, DiscountedMDP, EpisodicMDP
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_STATES, _MOST_ACTIONS = 20, 6
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), "-.", (0, (7, 2)), (0, (4, 1, 1, 1, 1, 1)))
@@ -69,13 +69,6 @@ def draw_mdp(
     ax
         The axes to draw on. By default a new figure is made, in the shape of the drawing.
     """
-    from matplotlib.lines import Line2D  # matplotlib is slow to import
-    from matplotlib.patches import Ellipse, FancyArrowPatch
-    from matplotlib.path import Path
-
-    from pacrl.display._figure import new_figure
-    from pacrl.display._text import as_typed, draw_legend
-
     if not isinstance(mdp, EpisodicMDP | DiscountedMDP):
         raise TypeError(f"mdp must be an EpisodicMDP or a DiscountedMDP, got {mdp!r}")
     if mdp.n_states > _MOST_STATES or mdp.n_actions > _MOST_ACTIONS:
@@ -139,7 +132,7 @@ def draw_mdp(
             for a, name in entries
         ]
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 0, "frameon": False}
-        draw_legend(ax, handles=handles, ncols=min(len(handles), 4), **below)
+        unguard(ax.legend(handles=handles, ncols=min(len(handles), 4), **below))
     return ax
 
 
@@ -181,9 +174,9 @@ def _arrows(mdp: MDP, step: int) -> tuple[list[_Arrow], list[str]]:
         state_rewards.append(_reward(min(rewards)) if len(rewards) == 1 else "")
         alike = len(set(outcomes.values())) == 1 and (len(outcomes) > 1 or mdp.n_actions == 1)
         for action, row in list(outcomes.items())[: 1 if alike else None]:
-            bearer = max(row, key=lambda outcome: (outcome[0] == state, outcome[1]))[0]
+            labelled = max(row, key=lambda outcome: (outcome[0] == state, outcome[1]))[0]
             for target, chance, reward in row:
-                shows_reward = len(rewards) > 1 and (by_transition is not None or target == bearer)
+                shows_reward = len(rewards) > 1 and (by_transition is not None or target == labelled)
                 parts = [_chance(chance) if len(row) > 1 else "", _reward(reward) if shows_reward else ""]
                 text = "\n".join(filter(None, parts))
                 arrows.append(_Arrow(state, int(target), None if alike else action, text))
@@ -191,7 +184,7 @@ def _arrows(mdp: MDP, step: int) -> tuple[list[_Arrow], list[str]]:
 
 
 def _chance(chance: float) -> str:
-    """Three digits, unless they would round a doubt away."""
+    """Three digits, or the distance from 1 if they would round to 1."""
     return f"1 \N{MINUS SIGN} {1 - chance:.3g}" if f"{chance:.3g}" == "1" else f"{chance:.3g}"
 
 

@@ -9,8 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from pacrl.display._figure import line_style, make_room, new_figure, widest_legend
-from pacrl.display._text import as_typed
+from pacrl.display._figure import as_typed, line_style, make_room, new_figure, widest_legend
 from pacrl.display.sweeps import Drawing, curve_name, notes_on, read_options, with_notes
 from pacrl.sweeps.curves import curves_of, failures_of, finished, grouped, number_of_runs
 from pacrl.sweeps.sweep_table import Sweep

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from pacrl.agents.ucfh import optimistic_step
 from pacrl.agents.ucfh.learner import UCFHLearner
-from pacrl.display._text import as_typed
+from pacrl.display._figure import as_typed
 from pacrl.display.diagram import _MOST_ACTIONS, _MOST_STATES, draw_mdp
 from pacrl.display.style import BLACK, BLUE, GREY, ORANGE, SKY
 from pacrl.experiment.result import Result, Snapshot
@@ -21,10 +22,6 @@ from pacrl.mdp.arrays import Floats
 from pacrl.mdp.evaluation import evaluate
 from pacrl.mdp.models import MDP, EpisodicMDP
 from pacrl.mdp.planning import solve
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _RARE = 0.08  # a move that an episode makes less often than this, on average, is not drawn
 

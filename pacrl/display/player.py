@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from matplotlib.figure import Figure
+
 from pacrl._validate import whole
 from pacrl.display import _javascript
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from pacrl.experiment.result import Result
 
 Scene = TypeVar("Scene")
@@ -100,7 +100,7 @@ class Player:
         intervals. An orange arrow is an imagined move by a pair that has no estimate yet. Each caption gives
         the policy's exact value, and says so if the agent is tuned. ``still`` is the frame to print.
         """
-        from pacrl.display.playback import drawing_of  # imports matplotlib
+        from pacrl.display.playback import drawing_of  # imports numba
 
         draw, description, size = drawing_of(result)
         return Player(result.probes, draw, description, still=still, size=size)
@@ -151,8 +151,6 @@ def _indices(choices: Mapping[str, Scene], scenes: list[Scene]) -> dict[str, int
 
 
 def _frame(draw: Callable[..., str], scene: Any, size: tuple[float, float]) -> tuple[bytes, str]:
-    from matplotlib.figure import Figure  # slow to import
-
     figure, picture = Figure(size, layout="constrained"), io.BytesIO()
     if not isinstance(caption := draw(figure, scene), str):
         raise TypeError(f"draw must return the scene's caption as text, got {caption!r}")

@@ -10,8 +10,15 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 from pacrl._validate import choice
-from pacrl.display._figure import count_axis, legend_below, line_style, new_figure, next_place, spaced_markers
-from pacrl.display._text import as_typed
+from pacrl.display._figure import (
+    as_typed,
+    count_axis,
+    legend_below,
+    line_style,
+    new_figure,
+    next_place,
+    spaced_markers,
+)
 from pacrl.experiment.result import Result
 
 MOST_MARKERS = 30

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from matplotlib import rcParams, rcsetup
+
 # From the Okabe-Ito palette, which stays distinct under the common kinds of colour blindness.
 BLUE = "#0072b2"
 ORANGE = "#e69f00"
@@ -47,7 +49,5 @@ _STYLE: dict[Any, Any] = {
 
 def use_style() -> None:
     """Give all later matplotlib figures the book's size, TrueType fonts and colour-blind-safe colours."""
-    from matplotlib import rcParams, rcsetup  # slow to import, and tables and sliders do without it
-
     rcParams.update(_STYLE)
     rcParams["axes.prop_cycle"] = rcsetup.cycler(color=CYCLE)

@@ -12,6 +12,7 @@ from matplotlib.ticker import NullFormatter
 from pacrl._rendering import label_text
 from pacrl._validate import choice, within
 from pacrl.display._figure import (
+    as_typed,
     count_axis,
     legend_below,
     line_style,
@@ -20,7 +21,6 @@ from pacrl.display._figure import (
     next_place,
     spaced_markers,
 )
-from pacrl.display._text import as_typed
 from pacrl.display.bounds import plot_bounds
 from pacrl.display.runs import MOST_MARKERS, count_name, threshold_axes
 from pacrl.sweeps.curves import (
@@ -70,7 +70,7 @@ def plot_sweep(table: Sweep, parameter: str | None = None, ax: Axes | None = Non
         name = with_notes(curve_name(labels, everyone) or drawing.middle, notes)
         styles[place] = line_style(place) | {"label": name}
     drawing.draw(ax, styles)
-    plain = drawing.confidence is None and not is_by_threshold(drawing.done)  # as released, with no title
+    plain = drawing.confidence is None and not is_by_threshold(drawing.done)  # such a legend has no title
     legend = legend_below(ax, None if plain else drawing.legend_title)
     if figure is not None:
         make_room(figure, legend)
@@ -148,11 +148,6 @@ class Drawing:
     yscale: str | None
 
     @property
-    def shade(self) -> float:
-        """The opacity of a band. Many bands, one over another, must not hide the lines."""
-        return min(0.2, 0.7 / len(self.curves))
-
-    @property
     def middle(self) -> str:
         return "median" if self.confidence is None else "mean"
 
@@ -163,7 +158,7 @@ class Drawing:
         return f"mean, with {100 * self.confidence:g}% confidence interval"
 
     def differences(self, curve: Sweep, everyone: Sweep) -> list[str]:
-        """The terms on which a curve's runs played, where the figure's runs do not all share them."""
+        """What a curve's runs were told, paid and counted at, where the figure's runs differ in that."""
         notes = [f"{name} {value}" for name, value in terms_of(curve).items() if len(set(everyone[name])) > 1]
         on_the_axis = self.parameter == "epsilon" and "epsilon" not in everyone.parameters
         by_threshold = is_by_threshold(self.done)
@@ -278,11 +273,14 @@ def _bands(x: np.ndarray, curve: Sweep, drawing: Drawing) -> tuple[np.ndarray, n
 
 
 def _draw_band(ax: Axes, x: np.ndarray, band: np.ndarray, drawing: Drawing, style: Style) -> Line2D:
+    """The middle of a band, and its range: shaded along a line, and as bars at points that are not joined."""
     low, middle, high = band
     (line,) = ax.plot(x, middle, **style)
-    if len(x) == 1:
+    if len(x) == 1 or not style["linestyle"]:
         ax.vlines(x, low, high, color=line.get_color(), alpha=0.4)
-    ax.fill_between(x, low, high, color=line.get_color(), alpha=drawing.shade, lw=0)
+    else:
+        opacity = min(0.2, 0.7 / len(drawing.curves))  # many bands, one over another, must not hide the lines
+        ax.fill_between(x, low, high, color=line.get_color(), alpha=opacity, lw=0)
     return line
 
 
@@ -296,15 +294,9 @@ def _draw_against(ax: Axes, parameter: str, drawing: Drawing, styles: list[Style
     for place, (style, (_, curve)) in enumerate(zip(styles, drawing.curves, strict=True)):
         shift = 0.5 * ((place + 0.5) / len(styles) - 0.5) if as_text else 0  # side by side, not on top
         x = np.array([places[value] + shift for value in values_of(curve, parameter)])
-        xs, (low, middle, high) = _bands(x, curve, drawing)
-        lines += ax.plot(xs, middle, **style)
-        if as_text:
-            lines[-1].set_linestyle("")
-        colour, tuned = lines[-1].get_color(), np.isin(xs, x[curve["tuned"]])
-        if as_text or len(xs) == 1:
-            ax.vlines(xs, low, high, color=colour, alpha=0.4)
-        else:
-            ax.fill_between(xs, low, high, color=colour, alpha=drawing.shade, lw=0)
+        xs, band = _bands(x, curve, drawing)
+        lines.append(_draw_band(ax, xs, band, drawing, style | {"linestyle": ""} if as_text else style))
+        colour, middle, tuned = lines[-1].get_color(), band[1], np.isin(xs, x[curve["tuned"]])
         ax.scatter(x, curve[drawing.quantity].astype(float), s=6, color=colour, alpha=0.5, lw=0)
         if not tuned.all():
             ax.scatter(
