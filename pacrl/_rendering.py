@@ -44,7 +44,7 @@ class Number(Text):
 
 
 def printable(text: str) -> str:
-    """Text on one line, with any character that a terminal would obey written as in Python."""
+    """Text on one line, with control characters escaped as in Python, so that a terminal shows them."""
     return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text.replace("\n", " "))
 
 

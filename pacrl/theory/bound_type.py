@@ -300,14 +300,12 @@ class Bound:
 
     def _details(self) -> list[str]:
         details = {"assumes": "; ".join(self.assumptions), "memory": self.memory, "source": self.source}
-        return [self._kind(), *(f"{label}: {text}" for label, text in details.items() if text)]
+        constants = "explicit constants" if self.explicit else "hidden constants"
+        kind = f"{self.side} bound on {self.quantity}, {self.setting}, {constants}{', quoted' * self.quoted}"
+        return [kind, *(f"{label}: {text}" for label, text in details.items() if text)]
 
     def _preface(self) -> str:
         return "a count that grows as " if self.count else ""
-
-    def _kind(self) -> str:
-        constants = "explicit constants" if self.explicit else "hidden constants"
-        return f"{self.side} bound on {self.quantity}, {self.setting}, {constants}{', quoted' * self.quoted}"
 
     def _input(self, parameter: str) -> str:
         name = rates.input_name(parameter)

@@ -26,7 +26,7 @@ def fit_slope(
 def power_beside_logarithm(
     size: np.ndarray, y: np.ndarray, confidence: float, seeds: np.ndarray | None, upper: bool
 ) -> tuple[float, bool]:
-    """In a fit of c x^p (ln x)^k: the limit for p that is kinder to the bound, and if k differs from 0."""
+    """In a fit of c x^p (ln x)^k: the limit for p that favours the bound, and whether k differs from 0."""
     used = y > 0
     size, log_y, seeds = size[used], np.log(y[used]), None if seeds is None else seeds[used]
     log_size = np.log(size * max(1, 2 / size.min()))  # from ln 2 up, so that it has a logarithm itself
@@ -71,7 +71,7 @@ class _Fit:
         return _student(error, freedom, confidence)
 
     def of_each_seed(self, seeds: np.ndarray | None) -> np.ndarray | None:
-        """The jackknife's pseudo-values, or None if the fit cannot spare each seed in turn."""
+        """The jackknife's pseudo-values, or None if leaving out some seed leaves too few sizes to fit."""
         others = [] if seeds is None else [seeds != seed for seed in np.unique(seeds)]
         if not others or any(
             len(np.unique(self._design[rest, 0])) < self._design.shape[1] for rest in others

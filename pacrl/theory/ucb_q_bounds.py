@@ -146,7 +146,7 @@ def mistake_bound(
 ) -> int:
     """Theorem 1 with explicit constants: with probability ``1 - delta``, mistakes are fewer than this.
 
-    It is the least ``n`` with ``n * epsilon >= total_loss``. Mistakes are those of the paper's
+    It is the least ``n`` with ``n * epsilon >= total_loss``. Mistakes are those of
     the paper's Definition 1. The arguments are those of :func:`weighted_error_bound`.
     """
     given = _given(n_states, n_actions, gamma, epsilon, delta, c2)
