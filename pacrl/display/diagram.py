@@ -131,8 +131,8 @@ def draw_mdp(
             Line2D([], [], color=_look(a)[0], linestyle=_look(a)[1], label=as_typed(name))
             for a, name in entries
         ]
-        below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 0, "frameon": False}
-        unguard(ax.legend(handles=handles, ncols=min(len(handles), 4), **below))
+        below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 0}
+        unguard(ax.legend(handles=handles, ncols=min(len(handles), 4), frameon=False, **below))
     return ax
 
 
