@@ -9,6 +9,7 @@ from pacrl.certificates.agent_run import AgentRun
 from pacrl.certificates.result import Certificate
 from pacrl.display._figure import (
     PrintFigure,
+    as_typed,
     legend_below,
     line_style,
     new_figure,
@@ -40,7 +41,7 @@ def plot_returns(agent: AgentRun, ax: Axes | None = None) -> Axes:
     """Draw an agent's mean return in each stretch of episodes. Returns the axes."""
     if ax is None:
         ax = new_figure().subplots()
-    label = agent.name + " (tuned)" * agent.tuned
+    label = as_typed(agent.name) + " (tuned)" * agent.tuned
     place = next_place(ax)
     ax.plot(*agent.returns.T, label=label, **line_style(place), **spaced_markers(place))
     ax.set_xlabel("episodes")

@@ -67,6 +67,13 @@ def test_in_figures(name):
     figure.savefig(io.BytesIO())
 
 
+@pytest.mark.parametrize("name", NAMES[:3])
+def test_in_the_plot_of_an_agents_returns(name):
+    agent = type(name, (pacrl.EpsilonGreedyQ,), {})()
+    found = pacrl.learn("FrozenLake-v1", agent=agent, horizon=2, delta=0.1, max_episodes=5)
+    assert drawn(found.agent.plot(Figure().subplots()).get_legend().get_texts()) == [f"{name} (tuned)"]
+
+
 def test_a_terminal_is_given_no_orders():
     assert r"\x1b[2Ja\rb" in repr(made_up({"\x1b[2Ja\rb": [[1]]}, epsilons=[0.1]))
 
