@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 import traceback
@@ -41,6 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             command = importlib.import_module(f"pacrl.cli.{name}")
             command.add_arguments(subparser)
     arguments = parser.parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a label's letters, or the ⁸ of 10⁸
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return command.main(arguments)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -3,7 +3,6 @@
 import argparse
 import json
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -89,11 +88,7 @@ def report(found: Certificate, arguments: argparse.Namespace) -> None:
         from pacrl.display.certificates import save_plot
 
         save_plot(found, destination(arguments.plot))
-    if arguments.json:
-        print(json.dumps(_record(found), default=for_json))
-    else:
-        encoding = sys.stdout.encoding or "utf-8"
-        print(repr(found).encode(encoding, "backslashreplace").decode(encoding))
+    print(json.dumps(_record(found), default=for_json) if arguments.json else repr(found))
 
 
 def with_flags(message: str) -> str:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from typing import Any
 
 import numpy as np
@@ -41,8 +40,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps(_record(mdp, solution, rescaling)))
     else:
-        text, encoding = _report(mdp, solution, rescaling, arguments.all), sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, "backslashreplace").decode(encoding))
+        print(_report(mdp, solution, rescaling, arguments.all))
     return 0
 
 

@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -83,3 +84,10 @@ def test_average_reward_prints_regret_and_no_mistakes(capsys):
     assert main([*WORDS, "--measure", "average-reward", "--workers", "1"]) == 0
     out = capsys.readouterr().out
     assert "Regret over seeds" in out and "mistakes" not in out.lower()
+
+
+def test_a_table_is_printed_in_an_encoding_that_lacks_superscripts(monkeypatch):
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    command = "sweep --agents ucfh:m=1e16 --models river-swim --horizon 10 --episodes 1e12 --seeds 1"
+    assert main([*command.split(), "--workers", "1", "--quantity", "regret"]) == 0
+    assert "× 10".encode("cp1252") in out.buffer.getvalue() and b"\\u207" in out.buffer.getvalue()
