@@ -72,7 +72,8 @@ def check_outputs(arguments: argparse.Namespace, *inputs: str | None) -> None:
     if arguments.plot and Path(arguments.plot).suffix.lower() not in (".png", ".pdf", ".svg"):
         raise ValueError(f"--plot must end in .png, .pdf or .svg, got {arguments.plot!r}")
     taken = [Path(name).expanduser().resolve() for name in inputs if name]
-    for name in filter(None, (arguments.policy_out, arguments.plot, arguments.save)):
+    agent_policy_out = getattr(arguments, "agent_policy_out", None)  # only learn has it
+    for name in filter(None, (agent_policy_out, arguments.policy_out, arguments.plot, arguments.save)):
         if (target := destination(name)) in taken:
             raise ValueError(f"{name} is named twice, and would be overwritten; choose another name")
         taken.append(target)

@@ -9,6 +9,8 @@ import re
 import shlex
 import sys
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pacrl import _validate
@@ -57,19 +59,34 @@ def add_model_arguments(parser: argparse.ArgumentParser, *, positional: bool = T
         help="an action with no row in a state is not available there, or with penalise is a worse copy of "
         "one that is (default: refuse)",
     )
-    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ',' (default: detected)")
-    group.add_argument("--encoding", help="such as cp1251 or shift_jis (default: Unicode, else Windows-1252)")
-    group.add_argument(
-        "--columns",
-        action="append",
-        metavar="NAME=HEADING",
-        help="the file's own headings, as in state=origin,next_state=goal",
-    )
+    add_csv_arguments(group, "state=origin,next_state=goal")
     group.add_argument(
         "--order",
         choices=("appearance", "numeric"),
         help="the order of states and actions (default: as they first appear)",
     )
+
+
+def add_csv_arguments(group: argparse._ArgumentGroup, example: str) -> None:
+    """Add the options that models and logs share. ``example`` is a value of --columns."""
+    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ',' (default: detected)")
+    group.add_argument("--encoding", help="such as cp1251 or shift_jis (default: Unicode, else Windows-1252)")
+    group.add_argument(
+        "--columns", action="append", metavar="NAME=HEADING", help=f"the file's own headings, as in {example}"
+    )
+
+
+@contextmanager
+def reworded(reword: Callable[[str], str]) -> Iterator[None]:
+    """Reword a ValueError in the block. If there is none, print its warnings, reworded, as notes."""
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            yield
+        except ValueError as error:
+            raise ValueError(reword(str(error))) from error
+    for note in notes:
+        print(f"pacrl: note: {reword(str(note.message))}", file=sys.stderr)
 
 
 def read_model(
@@ -80,18 +97,13 @@ def read_model(
     ``name`` stands in for ``arguments.model``, and ``parameters`` override those in the name. Notes on
     how a file was read go to standard error.
     """
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("always", UserWarning)
+    with reworded(_with_flags):
         try:
             mdp = _read(arguments.model if name is None else name, parameters, arguments)
         except NoSettingError:
             raise ValueError(
                 "give --gamma for a discounted model, or --horizon for an episodic one"
             ) from None
-        except ValueError as error:
-            raise ValueError(_with_flags(str(error))) from error
-    for note in notes:
-        print(f"pacrl: note: {_with_flags(str(note.message))}", file=sys.stderr)
     if not arguments.rescale:
         return mdp, None
     rescaling = rescale_rewards(mdp)

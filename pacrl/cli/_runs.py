@@ -91,7 +91,7 @@ def agent_factory(text: str, arguments: argparse.Namespace) -> partial[Any]:
     taken = inspect.signature(agent_class).parameters.values()
     known = [each.name for each in taken if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
     if not any(each.kind is each.VAR_KEYWORD for each in taken):
-        check_names(name, "setting", settings, known or ["none"])
+        check_names(name, "setting", settings, known)
     shared = {key: float(_validate.exact(key, getattr(arguments, key))) for key in ("epsilon", "delta")}
     return partial(agent_class, **{key: value for key, value in shared.items() if key in known} | settings)
 

@@ -3,15 +3,13 @@
 import argparse
 import csv
 import re
-import sys
-import warnings
 from typing import Any
 
 from pacrl.certificates.certifying import certify
 from pacrl.certificates.result import load_certificate
 from pacrl.certificates.setting import check_size
 from pacrl.cli._certificates import add_certificate_arguments, check_outputs, report, setting_of, with_flags
-from pacrl.cli._models import _headings
+from pacrl.cli._models import _headings, add_csv_arguments, reworded
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,16 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--policy", metavar="FILE", help="certify this policy, in the form of --policy-out")
     add_certificate_arguments(parser)
-    group = parser.add_argument_group("reading the log")
-    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ',' (default: detected)")
-    group.add_argument("--encoding", help="such as cp1251 or shift_jis (default: Unicode, else Windows-1252)")
-    group.add_argument(
-        "--columns",
-        action="append",
-        default=[],
-        metavar="NAME=HEADING",
-        help="the file's own headings, as in episode=student,reward=score",
-    )
+    add_csv_arguments(parser.add_argument_group("reading the log"), "episode=student,reward=score")
     parser.epilog = (
         "Example: 'pacrl certify log.csv --horizon 10 --delta 0.1 --states 6 --actions teach,quiz'."
     )
@@ -49,23 +38,17 @@ def main(arguments: argparse.Namespace) -> int:
     check_outputs(arguments, arguments.log, arguments.policy)
     if arguments.save and _holds_a_run(arguments.save):
         raise ValueError(f"{arguments.save} holds a run of learn, which would be lost; choose another name")
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("always", UserWarning)
-        try:
-            found = certify(
-                arguments.log,
-                states=_labels("states", arguments.states),
-                actions=_labels("actions", arguments.actions),
-                policy=arguments.policy,
-                columns=_headings(arguments.columns),
-                decimal=arguments.decimal,
-                encoding=arguments.encoding,
-                **setting_of(arguments),
-            )
-        except ValueError as error:
-            raise ValueError(with_flags(str(error))) from error
-    for note in notes:
-        print(f"pacrl: note: {with_flags(str(note.message))}", file=sys.stderr)
+    with reworded(with_flags):
+        found = certify(
+            arguments.log,
+            states=_labels("states", arguments.states),
+            actions=_labels("actions", arguments.actions),
+            policy=arguments.policy,
+            columns=_headings(arguments.columns or []),
+            decimal=arguments.decimal,
+            encoding=arguments.encoding,
+            **setting_of(arguments),
+        )
     if arguments.save:
         found.save(arguments.save)
     report(found, arguments)

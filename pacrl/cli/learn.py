@@ -3,21 +3,13 @@
 import argparse
 import re
 import sys
-from pathlib import Path
 from typing import Any
 
 from pacrl import _validate
 from pacrl.certificates.learning import SimulatorError, learn
 from pacrl.certificates.playing import reward_map
 from pacrl.certificates.setting import declare
-from pacrl.certificates.storage import destination
-from pacrl.cli._certificates import (
-    add_certificate_arguments,
-    check_outputs,
-    report,
-    setting_of,
-    with_flags,
-)
+from pacrl.cli._certificates import add_certificate_arguments, check_outputs, report, setting_of, with_flags
 from pacrl.cli._models import split_parameters
 from pacrl.cli._runs import AGENT_HELP, agent_factory
 from pacrl.experiment.runner import Interrupted
@@ -60,12 +52,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.agent is None and arguments.agent_policy_out:
         raise ValueError("--agent-policy-out needs an --agent")
     arguments.save = arguments.save or arguments.resume
-    resumed = None if arguments.resume == arguments.save else arguments.resume
-    if arguments.agent_policy_out:
-        if resumed and destination(arguments.agent_policy_out) == Path(resumed).expanduser().resolve():
-            raise ValueError(f"{resumed} is named twice, and would be overwritten; choose another name")
-        destination(arguments.agent_policy_out)
-    check_outputs(arguments, resumed, arguments.agent_policy_out)
+    check_outputs(arguments, None if arguments.resume == arguments.save else arguments.resume)
     options = {
         name: getattr(arguments, name) for name in ("epsilon", "max_episodes", "seed", "resume", "save")
     }

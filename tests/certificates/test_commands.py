@@ -87,6 +87,7 @@ def test_certify_and_its_own_policy_again(command):
         (f"{LOG} --reward-range 0 1", "as --reward-range"),
         (f"{LOG} --horizon 2", "--horizon 2 allows steps 0 to 1"),
         (f"{LOG} --policy-out log.csv", "would be overwritten"),
+        (f"{LAKE} --agent ubev --agent-policy-out log.csv --resume log.csv --save a", "would be overwritten"),
         (f"{LOG} --plot figure", "must end in .png"),
         (f"{LAKE} --policy-out nowhere/policy.csv", "there is no folder"),
         (f"{LAKE} --save log.csv", "go on from it with --resume"),
