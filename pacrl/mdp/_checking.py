@@ -20,7 +20,7 @@ def name_of(index: int, labels: tuple[str, ...] | None) -> str:
 
 
 class Parts:
-    """A model's content, read one argument at a time. The attributes are those of ``_Model``."""
+    """A model's content, read one argument at a time. A model takes over all the attributes."""
 
     def __init__(
         self,
@@ -75,7 +75,7 @@ class Parts:
 
     def _read_with_rewards(self, value: Any, mask: np.ndarray) -> np.ndarray:
         rewards = self._shaped(arrays.numbers("rewards", value))
-        mask = availability.narrowed_by_rewards(mask, rewards, self._place)
+        mask = availability.narrowed("rewards", mask, rewards == -np.inf, self._place)
         self._finish_kernel(mask)
         return rewards if mask.all() else availability.filled_rewards(rewards, mask)
 

@@ -24,14 +24,8 @@ def read_mask(value: Any, shape: tuple[int, int]) -> np.ndarray:
     return mask
 
 
-def narrowed_by_rewards(mask: np.ndarray, rewards: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
-    """The mask without the pairs that pay -inf. The rewards are ``[s, a]`` or ``[t, s, a]``."""
-    return _at_every_step("rewards", mask, rewards == -np.inf, place)
-
-
-def _at_every_step(
-    name: str, mask: np.ndarray, barred: np.ndarray, place: Callable[[int], str]
-) -> np.ndarray:
+def narrowed(name: str, mask: np.ndarray, barred: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
+    """The mask without the pairs that pay -inf, which ``barred`` marks as ``[s, a]`` or ``[t, s, a]``."""
     barred = barred.reshape(-1, *mask.shape)
     mask = mask & ~barred.all(axis=0)
     for entry in np.flatnonzero(barred & mask)[:1]:
@@ -57,7 +51,7 @@ def narrowed_by_transitions(
             f"transition_rewards{place(int(row))} is -inf for some next states only; give -inf to all of "
             "them if the action is not available, or else use a large finite penalty"
         )
-    return _at_every_step("transition_rewards", mask, ~usable, place)
+    return narrowed("transition_rewards", mask, ~usable, place)
 
 
 def stand_ins(mask: np.ndarray) -> np.ndarray:

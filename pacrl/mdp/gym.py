@@ -209,7 +209,7 @@ def _outcomes(given: Any, state: Any, action: Any, index: dict[str, int]) -> lis
         raise ValueError(
             f"{name} must list (probability, next state, reward, terminated): {error!r}"
         ) from error
-    if not outcomes or not all(outcome[0] >= 0 for outcome in outcomes) or not any(o[0] for o in outcomes):
+    if not all(outcome[0] >= 0 for outcome in outcomes) or not any(o[0] for o in outcomes):
         raise ValueError(f"{name} must hold probabilities that sum to 1, got {outcomes}")
     return [outcome for outcome in outcomes if outcome[0]]
 

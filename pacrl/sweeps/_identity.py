@@ -35,7 +35,7 @@ class Unidentifiable(Exception):
 
 @dataclass(frozen=True)
 class Identity:
-    """What an object is."""
+    """A digest of an object's settings and code."""
 
     digest: str
     #: Whether it uses a module of the reader's, which another process would import afresh.

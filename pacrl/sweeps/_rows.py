@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     import pandas
 
 Row = Mapping[str, Any]
-#: On what terms an agent played. The first release let a parameter have these names, so a parameter wins.
+#: The columns that say what an agent was told and what its run paid. The first release let a parameter
+#: have these names, so such a parameter replaces the column.
 TERMS = ("told", "paid")
 COUNTED_AT = "counted at"
 

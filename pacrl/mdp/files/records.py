@@ -76,38 +76,23 @@ def read_records(
 ) -> tuple[Table, list[str]]:
     """The cells of the layout's columns, and the headings of the others."""
     content, notes = Path(path).expanduser().read_bytes(), list[str]()
-    header = _csv_text.Header(
+    expected = _csv_text.Header(
         lambda row: len(layout.missing(row)), lambda row, line: ValueError(f"line {line}: {layout.lack(row)}")
     )
     try:
-        text = _csv_text.decode(content, encoding, header, notes)
-        separator, position = _csv_text.find_header(text, header)
-    except ValueError as error:
+        text = _csv_text.decode(content, encoding, expected, notes)
+        separator, position = _csv_text.find_header(text, expected)
+    except ValueError:
         if other := _other_formats.refusal(content):
             raise ValueError(f"{other.partition(', but')[0]}; save it as CSV, or pass a data frame") from None
-        raise error
-    return _collect(text, separator, position, layout, notes)
-
-
-def read_rewards(table: Table, decimal: str | None = None) -> np.ndarray:
-    """The column of rewards, as numbers."""
-    return Numbers(table, decimal).column("reward")
-
-
-def _places(layout: Layout, header: list[str], line: int) -> dict[str, int]:
-    try:
-        return layout.places(header)
-    except ValueError as error:
-        raise ValueError(f"line {line}: {error}") from None
-
-
-def _collect(
-    text: str, separator: str, position: int, layout: Layout, notes: list[str]
-) -> tuple[Table, list[str]]:
+        raise
     rows = _csv_text._rows(text, separator)
     *asides, (header_line, header) = islice(rows, position + 1)
     header = [*map(tidy, header)]
-    places, width = _places(layout, header, header_line), len(header)
+    try:
+        places, width = layout.places(header), len(header)
+    except ValueError as error:
+        raise ValueError(f"line {header_line}: {error}") from None
     named = [place for place, cell in enumerate(header) if cell]
     ignored = [place for place in named if place not in places.values()]
     # An unnamed column at the far left is a row number. Text in any other one has slipped out of place.
@@ -138,3 +123,8 @@ def _collect(
     spills.judge(shortest, notes)
     columns = {name: cells[index :: len(places)] for index, name in enumerate(places)}
     return Table(columns, lines, separator, header_line, asides, notes), [header[place] for place in ignored]
+
+
+def read_rewards(table: Table, decimal: str | None = None) -> np.ndarray:
+    """The column of rewards, as numbers."""
+    return Numbers(table, decimal).column("reward")
