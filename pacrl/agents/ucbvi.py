@@ -51,6 +51,16 @@ class _UCBVILearner(NamedTuple):
         return shown(self.model.counts)
 
 
+@empirical.inlined
+def record(learner: Any, t: int, state: int, action: int, reward: float, next_state: int) -> None:
+    """Count a transition. If rewards are learned, renew the optimistic estimate of this one."""
+    model = learner.model
+    empirical.record(model, t, state, action, reward, next_state)
+    if model.learns_rewards:
+        bonus = learner.first_reward_bonus / math.sqrt(model.reward_counts[t, state, action])
+        empirical.estimate_reward(model, t, state, action, bonus)
+
+
 @jit
 def _plan(learner: _UCBVILearner) -> bool:
     horizon, n_states, n_actions = learner.q.shape
@@ -70,7 +80,54 @@ def _plan(learner: _UCBVILearner) -> bool:
 
 
 @dataclass(frozen=True)
-class UCBVI:
+class UCBVISettings:
+    """The settings that :class:`UCBVI` shares with its Bernstein variant, and what follows from them."""
+
+    bonus_scale: float = 1.0
+    delta: float = 0.1
+    planned_episodes: int = 10**6
+    ties: Ties = "lowest"
+    epsilon: float = 0.1
+    rewards: Rewards = "known"
+    reward_bonus_scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        scales = dict.fromkeys(("bonus_scale", "reward_bonus_scale"), "[0, 1e100]")
+        check_settings(self, "delta", "planned_episodes", "ties", "epsilon", "rewards", **scales)
+
+    def guarantee(self, problem: Problem) -> Guarantee:
+        """None is claimed: the paper's theorem is about regret, and our constants are second-hand."""
+        scales = ["bonus_scale", "reward_bonus_scale"] if self.rewards == "unknown" else ["bonus_scale"]
+        tuned = [name for name in scales if exact(name, getattr(self, name)) != 1]
+        reasons = [f"{name}={getattr(self, name)} is tuned" for name in tuned]
+        if not tuned:
+            reasons.append("Azar et al. bound regret, not mistakes, and our constants are second-hand")
+        if self.rewards == "unknown":
+            reasons.append("the bonus on unknown rewards is our own")
+        if not problem.stationary:
+            reasons.append("counting each step apart is our extension")
+        return Guarantee(False, "; ".join(reasons), tuned=bool(tuned))
+
+    def _at_first_visit(self, formula: sp.Expr, problem: Problem) -> float:
+        """The value of one of this module's formulas at n = 1."""
+        horizon = problem.require_horizon(self)
+        steps = horizon * whole("planned_episodes", self.planned_episodes)
+        sizes = problem.n_states, problem.n_actions, horizon, steps
+        return _as_function(formula)(*sizes, exact("delta", self.delta), 1)
+
+    def _first_reward_bonus(self, problem: Problem) -> float:
+        """`REWARD_BONUS` at n = 1, scaled."""
+        scale = float(exact("reward_bonus_scale", self.reward_bonus_scale))
+        return scale * self._at_first_visit(REWARD_BONUS, problem)
+
+
+@functools.cache
+def _as_function(formula: sp.Expr) -> Any:
+    return sp.lambdify(_SYMBOLS, formula, "math")
+
+
+@dataclass(frozen=True)
+class UCBVI(UCBVISettings):
     """UCBVI with the Chernoff-Hoeffding bonus (Azar, Osband and Munos 2017), for episodic MDPs.
 
     It pools its counts over the steps of an episode, starts Q at H and never lets it rise. We could open
@@ -111,85 +168,19 @@ class UCBVI:
         but 1 is tuned.
     """
 
-    bonus_scale: float = 1.0
-    delta: float = 0.1
-    planned_episodes: int = 10**6
-    ties: Ties = "lowest"
-    epsilon: float = 0.1
-    rewards: Rewards = "known"
-    reward_bonus_scale: float = 1.0
-
-    def __post_init__(self) -> None:
-        check_ucbvi_settings(self)
-
     told = told_if_rewards_known("rewards", "successors")
 
     def start(self, problem: Problem, rng: np.random.Generator) -> _UCBVILearner:
         """A learner with ``q``, ``counts`` and ``values``, and Q = H everywhere."""
         horizon = problem.require_horizon(self)
         model = empirical.empty_model(self, problem, pooled=problem.stationary)
+        scale = float(exact("bonus_scale", self.bonus_scale))
         return _UCBVILearner(
             q=first_q(problem, horizon),
             values=episode_values(horizon, problem.n_states, horizon),
             policy=first_policy(problem, self.ties),
             model=model,
-            first_bonus=float(exact("bonus_scale", self.bonus_scale)) * at_first_visit(BONUS, self, problem),
-            first_reward_bonus=first_reward_bonus(self, problem),
+            first_bonus=scale * self._at_first_visit(BONUS, problem),
+            first_reward_bonus=self._first_reward_bonus(problem),
             highest_wins=self.ties == "highest",
         )
-
-    def guarantee(self, problem: Problem) -> Guarantee:
-        """None is claimed: the paper's theorem is about regret, and our constants are second-hand."""
-        return ucbvi_guarantee(self, problem)
-
-
-# What follows serves the Bernstein variant too.
-
-
-@empirical.inlined
-def record(learner: Any, t: int, state: int, action: int, reward: float, next_state: int) -> None:
-    """Count a transition. If rewards are learned, renew the optimistic estimate of this one."""
-    model = learner.model
-    empirical.record(model, t, state, action, reward, next_state)
-    if model.learns_rewards:
-        bonus = learner.first_reward_bonus / math.sqrt(model.reward_counts[t, state, action])
-        empirical.estimate_reward(model, t, state, action, bonus)
-
-
-def check_ucbvi_settings(agent: Any) -> None:
-    """Refuse a bad setting."""
-    scales = dict.fromkeys(("bonus_scale", "reward_bonus_scale"), "[0, 1e100]")
-    check_settings(agent, "delta", "planned_episodes", "ties", "epsilon", "rewards", **scales)
-
-
-def at_first_visit(formula: sp.Expr, agent: Any, problem: Problem) -> float:
-    """The value of one of this module's formulas at n = 1."""
-    horizon = problem.require_horizon(agent)
-    steps = horizon * whole("planned_episodes", agent.planned_episodes)
-    sizes = problem.n_states, problem.n_actions, horizon, steps
-    return _as_function(formula)(*sizes, exact("delta", agent.delta), 1)
-
-
-@functools.cache
-def _as_function(formula: sp.Expr) -> Any:
-    return sp.lambdify(_SYMBOLS, formula, "math")
-
-
-def first_reward_bonus(agent: Any, problem: Problem) -> float:
-    """`REWARD_BONUS` at n = 1, scaled."""
-    scale = float(exact("reward_bonus_scale", agent.reward_bonus_scale))
-    return scale * at_first_visit(REWARD_BONUS, agent, problem)
-
-
-def ucbvi_guarantee(agent: Any, problem: Problem) -> Guarantee:
-    """Why no theorem is claimed, and what lies outside the paper's setting."""
-    scales = ["bonus_scale", "reward_bonus_scale"] if agent.rewards == "unknown" else ["bonus_scale"]
-    tuned = [name for name in scales if exact(name, getattr(agent, name)) != 1]
-    reasons = [f"{name}={getattr(agent, name)} is tuned" for name in tuned]
-    if not tuned:
-        reasons.append("Azar et al. bound regret, not mistakes, and our constants are second-hand")
-    if agent.rewards == "unknown":
-        reasons.append("the bonus on unknown rewards is our own")
-    if not problem.stationary:
-        reasons.append("counting each step apart is our extension")
-    return Guarantee(False, "; ".join(reasons), tuned=bool(tuned))

@@ -12,8 +12,8 @@ from pacrl.agents import _empirical as empirical, ucbvi
 from pacrl.agents._formulas import compiled_formula
 from pacrl.agents._greedy import first_policy, first_q, update_greedy
 from pacrl.agents._learner_arrays import episode_values, shown
-from pacrl.agents._settings import Rewards, Ties, told_if_rewards_known
-from pacrl.agents.protocol import Guarantee, Problem, compiled
+from pacrl.agents._settings import told_if_rewards_known
+from pacrl.agents.protocol import Problem, compiled
 
 __all__ = ["BONUS", "SQUARED_ERROR", "UCBVIBernstein"]
 
@@ -80,7 +80,7 @@ def _plan(learner: _BernsteinLearner) -> bool:
 
 
 @dataclass(frozen=True)
-class UCBVIBernstein:
+class UCBVIBernstein(ucbvi.UCBVISettings):
     """UCBVI with the Bernstein-Freedman bonus (Azar, Osband and Munos 2017), for episodic MDPs.
 
     It is :class:`~pacrl.agents.ucbvi.UCBVI` with another :data:`BONUS`, and has the same extensions to
@@ -114,17 +114,6 @@ class UCBVIBernstein:
         Multiplies the bonus on an unknown reward. Anything but 1 is tuned.
     """
 
-    bonus_scale: float = 1.0
-    delta: float = 0.1
-    planned_episodes: int = 10**6
-    ties: Ties = "lowest"
-    epsilon: float = 0.1
-    rewards: Rewards = "known"
-    reward_bonus_scale: float = 1.0
-
-    def __post_init__(self) -> None:
-        ucbvi.check_ucbvi_settings(self)
-
     told = told_if_rewards_known("rewards")
 
     def start(self, problem: Problem, rng: np.random.Generator) -> _BernsteinLearner:
@@ -139,12 +128,8 @@ class UCBVIBernstein:
             model=model,
             state_counts=np.zeros(values.shape, dtype=np.int64),
             errors=np.full(values.shape, float(horizon**2)),
-            log_term=ucbvi.at_first_visit(ucbvi.LOG_TERM, self, problem),
+            log_term=self._at_first_visit(ucbvi.LOG_TERM, problem),
             bonus_scale=float(exact("bonus_scale", self.bonus_scale)),
-            first_reward_bonus=ucbvi.first_reward_bonus(self, problem),
+            first_reward_bonus=self._first_reward_bonus(problem),
             highest_wins=self.ties == "highest",
         )
-
-    def guarantee(self, problem: Problem) -> Guarantee:
-        """None is claimed: the paper's theorem is about regret, and our constants are second-hand."""
-        return ucbvi.ucbvi_guarantee(self, problem)
