@@ -100,6 +100,15 @@ def test_the_file_holds_the_agent_and_the_model(agent, path):
     assert pacrl.run(agent, EPISODIC, episodes=600, checkpoint=path).time == 600
 
 
+@pytest.mark.parametrize("kind", [np.float32, np.longdouble])
+def test_a_setting_in_another_precision_keeps_its_meaning(kind, path):
+    agent = pacrl.UCBQ(kind("0.1"), 0.1)
+    (result := pacrl.run(agent, DISCOUNTED, steps=10)).save(path)
+    opened = pacrl.load_run(path)
+    assert opened.covered and repr(opened) == repr(result)
+    assert pacrl.run(agent, DISCOUNTED, steps=20, checkpoint=path).time == 20
+
+
 def test_ctrl_c_saves_and_so_does_its_result(path, tmp_path):
     def press(now):
         if now.time == 100:

@@ -7,7 +7,6 @@ import numbers
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from enum import Enum
-from fractions import Fraction
 from types import MemberDescriptorType
 from typing import Any
 
@@ -17,6 +16,7 @@ import pacrl
 from pacrl._validate import exact
 from pacrl.agents import NAMES
 from pacrl.agents.protocol import settings_of
+from pacrl.experiment.checkpoints.packing import Packer, Unpacker
 from pacrl.experiment.setup import Setup
 from pacrl.experiment.stepwise.definition_one import DefinitionOne
 from pacrl.mdp.models import MDP
@@ -53,13 +53,9 @@ def from_data(data: dict[str, Any], mdp: MDP, own_agent: Any) -> Setup:
     """The setup again. It has ``own_agent`` unless the stored agent is one of ours."""
     agent = own_agent
     if "own" not in data["agent"]:
-        settings = data["agent"]["settings"].items()
-        agent = getattr(pacrl, NAMES[data["agent"]["name"]])(
-            **{
-                key: Fraction(*value["fraction"]) if isinstance(value, dict) else value
-                for key, value in settings
-            }
-        )
+        stored, unpack = data["agent"]["settings"].items(), Unpacker([]).unpack
+        settings = {key: unpack(value, key) if isinstance(value, dict) else value for key, value in stored}
+        agent = getattr(pacrl, NAMES[data["agent"]["name"]])(**settings)
     effort, options = data["effort"], {name: data[name] for name in _OPTIONS}
     effort = None if effort is None else DefinitionOne(**effort)
     return Setup(agent, mdp, effort=effort, thresholds=tuple(data["thresholds"]), **options)
@@ -86,9 +82,10 @@ def _setting_as_data(value: Any) -> Any:
         return value
     if isinstance(value, tuple):  # UCFH's successors
         return np.array(value).tolist()
-    if isinstance(value, str | np.integer | np.floating):
+    if isinstance(value, str | np.integer | np.float64):
         return np.array(value).item()
-    return {"fraction": exact("a setting", value).as_integer_ratio()}
+    # A float32 keeps its type: as a Python float its 0.1 would be read as 0.10000000149.
+    return Packer().pack(value if isinstance(value, np.floating) else exact("a setting", value), "a setting")
 
 
 def _all_settings(agent: Any) -> dict[str, Any]:
