@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pacrl.certificates import policies
-from pacrl.certificates.outputs import writing
 from pacrl.certificates.setting import Setting
 
 if TYPE_CHECKING:
@@ -97,8 +96,7 @@ class AgentRun:
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write the agent's policy, as :meth:`Certificate.to_csv` writes the certified one."""
-        with writing(path) as file:
-            file.write(policies.as_csv(self._setting, self.policy))
+        policies.write_csv(path, self._setting, self.policy)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the learning curve. Returns the axes, on which another agent's may be drawn."""

@@ -42,25 +42,28 @@ class Columns:
         """A file's line, or else the row's position, counted from 0."""
         return f"row {row}" if self._table is None else f"line {self._table.lines[row]}"
 
-    def coded(self, name: str, code: Callable[[Any], Any], skip: np.ndarray | None = None) -> np.ndarray:
-        """``code`` of each cell, or of None for a blank. Where ``skip``, a cell that it refuses gives -1."""
+    def coded(
+        self, name: str, code: Callable[[Any], Any], skip: np.ndarray | None = None, blank: int | None = None
+    ) -> np.ndarray:
+        """``code`` of each cell. A blank cell is refused, unless ``blank`` gives its code.
+
+        Where ``skip``, a cell that is refused gives -1.
+        """
         cells, codes, refusals = self.cells[name], {}, {}
         for cell in dict.fromkeys(cells):
             try:
-                codes[cell] = code(self._value(cell))
+                if (value := self._value(cell)) is None and blank is None:
+                    raise ValueError("is blank")
+                codes[cell] = blank if value is None else code(value)
             except ValueError as error:
                 codes[cell], refusals[cell] = -1, str(error)
         for row, cell in enumerate(cells if refusals else ()):
             if cell in refusals and not (skip is not None and skip[row]):
-                problem = "is blank" if self._value(cell) is None else refusals[cell]
-                raise ValueError(f"{self.where(row)}: the {name} {problem}")
+                raise ValueError(f"{self.where(row)}: the {name} {refusals[cell]}")
         return np.fromiter(map(codes.__getitem__, cells), np.int64, len(cells))
 
-    def blank(self, name: str) -> np.ndarray:
-        return self.coded(name, lambda value: value is None) > 0
-
     def ignored_values(self) -> dict[str, set[Any]]:
-        """The values in each ignored column that can be read. A file is read again, so ask only at need."""
+        """The values in each ignored column that can be read. A file is read again, so this is slow."""
         layout, values = self._layout, {}
         extra = {f"ignored {i}": each for i, each in enumerate(self.ignored) if self.ignored.count(each) == 1}
         if extra:
@@ -92,17 +95,6 @@ class Columns:
             return records.read_label(cell) if records.tidy(cell) else None
         missing = type(cell).__name__ in ("NoneType", "NAType", "NaTType") or cell != cell or cell == ""
         return None if missing else plain(cell)
-
-
-def present(code: Callable[[Any], int]) -> Callable[[Any], int]:
-    """The same coding, but a blank is refused even if some label is spelt "None"."""
-
-    def checked(value: Any) -> int:
-        if value is None:
-            raise ValueError("is blank")
-        return code(value)
-
-    return checked
 
 
 def _whole(value: Any) -> int:

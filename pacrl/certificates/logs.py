@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pacrl.certificates.columns import Columns, present
+from pacrl.certificates.columns import Columns
 from pacrl.certificates.setting import Setting
 from pacrl.certificates.tally import Contradiction, Stretches
 from pacrl.mdp.files.records import Layout
@@ -55,12 +55,12 @@ def read_log(
     _check_ignored(columns)
     ended = np.zeros(len(columns.cells["step"]), bool)
     if "terminated" in columns.cells:
-        ended = columns.coded("terminated", _truth) > 0
+        ended = columns.coded("terminated", _truth, blank=0) > 0
     episodes, steps = _episodes(columns), columns.steps()
-    states = columns.coded("state", present(setting.state_labels.index))
-    actions = columns.coded("action", present(setting.action_labels.index))
+    states = columns.coded("state", setting.state_labels.index)
+    actions = columns.coded("action", setting.action_labels.index)
     try:
-        successors = columns.coded("next_state", present(setting.state_labels.index), skip=ended)
+        successors = columns.coded("next_state", setting.state_labels.index, skip=ended)
     except ValueError as error:
         if "terminated" in columns.cells and not str(error).endswith("is blank"):
             raise
@@ -83,9 +83,9 @@ def _doubt(log: Log, setting: Setting, columns: Columns) -> Doubt | None:
         return None
     stops = (np.diff(log.episodes, append=-1) != 0) & (log.steps + 1 != (setting.horizon or 0))
     if "terminated" in columns.cells:
-        stops &= columns.blank("terminated")[log.origins]
+        stops &= columns.coded("terminated", lambda _: 0, blank=1)[log.origins] > 0
     if "truncated" in columns.cells and stops.any():
-        cut = columns.coded("truncated", lambda value: _TRUTH.get(str(value).lower(), 0)) > 0
+        cut = columns.coded("truncated", lambda value: _TRUTH.get(str(value).lower(), 0), blank=0) > 0
         stops &= ~cut[log.origins]
     return Doubt(stops, partial(_unexplained, log, setting, columns, stops)) if stops.any() else None
 
@@ -133,15 +133,15 @@ def _check_ignored(columns: Columns) -> None:
 
 
 def _truth(value: Any) -> int:
-    if value is not None and str(value).lower() not in _TRUTH:
+    if str(value).lower() not in _TRUTH:
         raise ValueError(f"{value!r:.60} is neither true nor false")
-    return 0 if value is None else _TRUTH[str(value).lower()]
+    return _TRUTH[str(value).lower()]
 
 
 def _episodes(columns: Columns) -> np.ndarray:
     """Episodes are numbered in order of name, since the order of the rows may depend on the outcomes."""
     names: dict[str, int] = {}
-    codes = columns.coded("episode", present(lambda name: names.setdefault(str(name), len(names))))
+    codes = columns.coded("episode", lambda name: names.setdefault(str(name), len(names)))
     marked = [name for name in names if name.startswith("#")]
     if 0 < len(marked) < len(names):
         place = columns.where(np.argmax(codes == names[marked[0]]))

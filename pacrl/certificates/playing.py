@@ -78,7 +78,7 @@ class Player:
         self._curve.add(earned)
 
     def note_policy(self) -> None:
-        """Take down the learner's policy. If it is not one, the last that was taken down stands."""
+        """Record the learner's policy. If that is invalid, raise, and keep the one recorded before."""
         try:
             self._policy = self._checked_policy()
         except Exception as error:
@@ -177,7 +177,7 @@ class Player:
 
 
 def _check_agent(agent: Any) -> None:
-    """One that does not say what it must be told is given its chance, and fails if it reads either."""
+    """An agent with no ``told`` is accepted, and fails later if it reads the rewards or the successors."""
     if isinstance(agent, type) or not callable(getattr(agent, "start", None)):
         raise TypeError(
             f"agent must be an object with a start method, such as pacrl.UBEV(), got {agent!r:.80}"

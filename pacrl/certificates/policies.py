@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from pacrl import _validate
-from pacrl.certificates.columns import Columns, present
+from pacrl.certificates.columns import Columns
 from pacrl.certificates.logs import SPELLINGS
+from pacrl.certificates.outputs import writing
 from pacrl.certificates.setting import Setting, plain
 from pacrl.mdp.files.records import Layout, tidy, write_label
 
@@ -30,14 +31,15 @@ def action_at(setting: Setting, policy: np.ndarray, state: Any, step: int | None
     return setting.actions[policy[_validate.whole("step", step, 0, setting.horizon - 1), place]]
 
 
-def as_csv(setting: Setting, policy: np.ndarray) -> bytes:
+def write_csv(path: str | os.PathLike[str], setting: Setting, policy: np.ndarray) -> None:
     states, actions = ([*map(_cell, each)] for each in (setting.states, setting.actions))
     lines = ["step,state,action" if setting.horizon else "state,action"]
     for step, choices in enumerate(np.atleast_2d(policy).tolist()):
         before = f"{step}," if setting.horizon else ""
         lines += [f"{before}{state},{actions[a]}" for state, a in zip(states, choices, strict=True)]
     text = "\n".join(lines) + "\n"
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark
+    with writing(path) as file:
+        file.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))  # Excel needs the mark
 
 
 def _cell(label: Hashable) -> str:
@@ -82,8 +84,8 @@ def read_policy(policy: Any, setting: Setting, visited: np.ndarray) -> np.ndarra
 
 
 def _fill_from_table(actions: np.ndarray, columns: Columns, setting: Setting) -> None:
-    states = columns.coded("state", present(setting.state_labels.index))
-    choices = columns.coded("action", present(setting.action_labels.index))
+    states = columns.coded("state", setting.state_labels.index)
+    choices = columns.coded("action", setting.action_labels.index)
     timed = "step" in columns.cells
     steps = columns.steps() if timed else np.zeros_like(states)
     if timed and setting.horizon is None:

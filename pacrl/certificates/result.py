@@ -181,8 +181,7 @@ class Certificate:
         Text that a spreadsheet might compute or convert, such as =A1, 007 or 1-2, gets a leading apostrophe,
         which ``certify(policy=)`` removes. Numbers, tuples of several parts and words are left as they are.
         """
-        with storage.writing(path) as file:
-            file.write(policies.as_csv(self._tally.setting, self.policy))
+        policies.write_csv(path, self._tally.setting, self.policy)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write all of this, the counts included, as JSON for :func:`load_certificate`."""

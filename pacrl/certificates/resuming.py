@@ -35,7 +35,7 @@ def earlier_run(resume: Any, setting: Setting, agent: Agent | None, identity: di
 
 
 def check_replaceable(path: Path, earlier: Certificate | None) -> None:
-    """A file may give way only to the run that it holds."""
+    """Refuse to overwrite a file, unless it holds the run that is being resumed."""
     if path.is_file() and path.stat().st_size and not (earlier and _holds_part_of(path, earlier)):
         advice = "it is not the run to resume, so" if earlier else "go on from it with resume=, or"
         raise ValueError(f"{path.name} exists; {advice} choose another name")
@@ -46,10 +46,10 @@ def _holds_part_of(path: Path, run: Certificate) -> bool:
         held = load_certificate(path)
     except ValueError:
         return False
-    looks = len(held.history) - 1  # its last look is taken again on resuming
+    rows = len(held.history) - 1  # resuming recomputes the last row
     return (
         held._tally.setting == run._tally.setting
-        and np.array_equal(held.history[:looks], run.history[:looks])
+        and np.array_equal(held.history[:rows], run.history[:rows])
         and held._tally.moves() <= run._tally.moves()
     )
 

@@ -13,7 +13,7 @@ from pacrl import _validate
 from pacrl.certificates import stored_learners
 from pacrl.certificates.agent_run import AgentRun, Curve
 from pacrl.certificates.needs import Need
-from pacrl.certificates.outputs import destination as destination, writing as writing
+from pacrl.certificates.outputs import destination as destination, writing
 from pacrl.certificates.setting import Setting, Shares, declare, plain
 from pacrl.certificates.tally import Tally
 from pacrl.certificates.trials import Schedule, Trial
