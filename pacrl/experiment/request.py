@@ -64,9 +64,10 @@ def read_request(
     """The arguments of `pacrl.run`, or an error that names the one at fault."""
     check_agent_and_model(agent, mdp)
     if (steps if isinstance(mdp, EpisodicMDP) else episodes) is not None:
-        agent.start(problem_for(agent, mdp), np.random.default_rng(0))  # it may say the model is wrong
+        agent.start(problem_for(agent, mdp), np.random.default_rng(0))  # report a wrong model first
     span = read_span(mdp, 0, episodes, steps, probes, stop_when, record)
-    engine, measure = choice("engine", engine, ENGINES), measure_name(measure)
+    engine = choice("engine", engine, ENGINES)
+    measure = "definition-1" if isinstance(measure, DefinitionOne) else choice("measure", measure, MEASURES)
     if isinstance(mdp, EpisodicMDP) and measure not in ("greedy-policy", "none"):
         raise ValueError(f"measure {measure!r} is for discounted models; episodes use 'greedy-policy'")
     if record and engine == "skipping":
@@ -125,11 +126,6 @@ def check_agent_and_model(agent: Any, mdp: Any) -> None:
             f"agents need rewards in [0, 1], but mdp has a reward of {float(low if low < 0 else high)}; "
             "rescale them with pacrl.rescale_rewards(mdp), or --rescale on the command line"
         )
-
-
-def measure_name(measure: Any) -> str:
-    """One of `MEASURES`."""
-    return "definition-1" if isinstance(measure, DefinitionOne) else choice("measure", measure, MEASURES)
 
 
 def read_epsilon(agent: Any, epsilon: Any = None) -> float:

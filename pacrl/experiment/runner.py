@@ -213,7 +213,7 @@ def _play(run: Progress, span: Span, show_bar: bool | None, keeper: Keeper | Non
         )
     engine.advance(engine.time)  # compile now, while Ctrl-C still acts at once
     regular = {time for time in _history_times(span.until) if time > engine.time}
-    run.stopped_early = True  # so say the checkpoints on the way
+    run.stopped_early = True  # what a checkpoint records until the run is over
     bar = progress_bar(span.until - engine.time, span.unit, show_bar)
     with bar, deferred_interrupt() as interrupt:
         for stop in sorted(regular | span.probes | span.looks | {span.until}):

@@ -1,4 +1,4 @@
-"""Taking down what an arbitrary object holds, so as to tell later whether it has changed."""
+"""Recording what an arbitrary object holds, so as to tell later whether it has changed."""
 
 import random
 import types

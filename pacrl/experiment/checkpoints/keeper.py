@@ -11,7 +11,7 @@ from pacrl.experiment.setup import Setup
 
 _SHORTEST_WAIT, _LONGEST_WAIT = 1.0, 60.0  # seconds between saves
 _PLAY_PER_SAVE = 20  # a large run waits longer, so that it plays this many times as long as it saves
-_TRIALS = 2  # a save before any play and one after a little, whose failure ends the run
+_STRICT_SAVES = 2  # if either of the first two saves fails, the run stops, since it has little to lose
 
 
 class Keeper:
@@ -23,7 +23,7 @@ class Keeper:
         self._saves, self._wait, self._due = 0, _SHORTEST_WAIT, 0.0
 
     def stored(self, span: Span, earlier: Progress | None = None) -> Progress | None:
-        """The run in the file, if it is further on than ``earlier``. Refuses one that is not on the way."""
+        """The run in the file, if it is further on than ``earlier``. Refuses one at odds with ``span``."""
         if not self._path.exists():
             return None
         stored = storing.load(self._path, expected=self._setup)
@@ -44,7 +44,7 @@ class Keeper:
 
     def save_if_due(self, progress: Progress) -> None:
         """Save, if it is time to."""
-        if self._saves < _TRIALS or time.monotonic() >= self._due:
+        if self._saves < _STRICT_SAVES or time.monotonic() >= self._due:
             self.save(progress)
 
     def save(self, progress: Progress) -> None:
@@ -53,11 +53,11 @@ class Keeper:
         try:
             progress.save(self._path, self._model)
         except (OSError, TypeError) as error:
-            if self._saves < _TRIALS:
+            if self._saves < _STRICT_SAVES:
                 raise
             message = f"{self._path} could not be saved, and still holds an earlier part of the run: {error}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
         self._saves, now = self._saves + 1, time.monotonic()
         self._due = now + max(self._wait, _PLAY_PER_SAVE * (now - began))
-        if self._saves >= _TRIALS:
+        if self._saves >= _STRICT_SAVES:
             self._wait = min(2 * self._wait, _LONGEST_WAIT)
