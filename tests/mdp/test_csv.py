@@ -7,7 +7,7 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings, strategies as st
+from hypothesis import HealthCheck, example, given, settings, strategies as st
 from scipy import sparse
 
 import pacrl
@@ -322,9 +322,10 @@ AWKWARD = st.text(st.sampled_from([*"'\" ,;\t\r\n\0#=-01ae|\u0301\u00a0\ufeff\u2
 
 @settings(derandomize=True, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck))
 @given(st.lists(AWKWARD | st.text(max_size=5), min_size=1, max_size=4, unique=True), st.integers(0, 99))
+@example(["0", "1"], 0)  # the actions are then "1" and "0", which load notes unless it is given an order
 def test_any_model_reads_back_unchanged(tmp_path, labels, seed):
     pacrl.save(mdp := labelled(labels, seed), tmp_path / "model.csv")
-    assert pacrl.load(tmp_path / "model.csv", gamma=0.9) == mdp
+    assert pacrl.load(tmp_path / "model.csv", gamma=0.9, order="appearance") == mdp
 
 
 def test_the_size_limit_holds_both_ways(read, tmp_path, monkeypatch):
