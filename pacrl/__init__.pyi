@@ -4,6 +4,7 @@ from . import (
     bounds as bounds,
     claims as claims,
     display as display,
+    formal as formal,
     gallery as gallery,
     proof as proof,
     theory as theory,

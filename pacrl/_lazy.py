@@ -9,9 +9,14 @@ from typing import Any
 
 
 def homes(package: str) -> dict[str, str | None]:
-    """The submodule from which the package's ``__init__.pyi`` imports each name, or None if it is one."""
-    stub = Path(sys.modules[package].__path__[0], "__init__.pyi").read_text(encoding="utf-8")
-    imports = (line for line in ast.parse(stub).body if isinstance(line, ast.ImportFrom))
+    """The submodule that holds each listed name, or None if it is one.
+
+    The list is the relative imports of ``__init__.pyi``. A package with code of its own, which a stub would
+    hide from type checkers, has them in ``__init__.py`` under ``if TYPE_CHECKING``.
+    """
+    stub = Path(sys.modules[package].__path__[0], "__init__.pyi")
+    tree = ast.parse((stub if stub.exists() else stub.with_suffix(".py")).read_text(encoding="utf-8"))
+    imports = (line for line in ast.walk(tree) if isinstance(line, ast.ImportFrom) and line.level)
     return {alias.name: line.module for line in imports for alias in line.names}
 
 

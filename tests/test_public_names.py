@@ -6,6 +6,7 @@ import pkgutil
 import re
 import subprocess
 import sys
+import typing
 
 import jedi
 import pytest
@@ -14,6 +15,7 @@ import sympy
 import pacrl
 from book._tools import ROOT, notebooks, pages
 from pacrl.cli import main
+from pacrl.theory import rates
 
 
 def documented():
@@ -53,6 +55,32 @@ def names_used(code):
 def test_every_top_level_name_exists_and_is_documented():
     objects = {f"pacrl.{name}" for name in pacrl.__all__ if not inspect.ismodule(getattr(pacrl, name))}
     assert objects - documented() == set()
+
+
+def test_every_name_is_reached_from_a_bare_import(monkeypatch):
+    """A submodule is an attribute once anything has imported it, so each is removed before it is read."""
+    for name in documented():
+        value = pacrl
+        for part in name.split(".")[1:]:
+            if hasattr(value, "__path__") and inspect.ismodule(vars(value).get(part)):
+                imported_with_package = rf"^from {value.__name__}(\.| import ){part}\b"
+                if not re.search(imported_with_package, inspect.getsource(value), re.M):
+                    monkeypatch.delattr(value, part)
+            value = getattr(value, part)
+
+
+def test_the_main_functions_have_examples():
+    names = (
+        "run sweep learn certify load save load_certificate solve evaluate occupancy compiled claims.verify "
+        "from_gymnasium to_gymnasium to_discounted rescale_rewards gallery.river_swim"
+    )
+    assert [
+        name for name in names.split() if ">>>" not in pkgutil.resolve_name(f"pacrl.{name}").__doc__
+    ] == []
+
+
+def test_the_typed_inputs_of_a_bound_are_its_inputs():
+    assert list(typing.get_type_hints(rates.Inputs)) == list(rates.INPUTS)
 
 
 @pytest.mark.parametrize("path", pages(), ids=lambda path: path.stem)
@@ -95,6 +123,14 @@ verdict: str = pacrl.claims.verify("db.lemma-4").verdict
 summary: str = pacrl.claims.verify("db").summary()
 rate: pacrl.Bound = pacrl.bounds.ucfh_dense
 version: str = pacrl.__version__
+result.learner.q, result.learner.policy.shape
+learner: pacrl.agents.ucfh.UCFHLearner = result.learner
+runs: pacrl.Sweep
+runs.plot("epsilon", quantity="regret", bounds=[rate], yscale="log", delta=0.1)
+runs.contradicts(rate, "epsilon", slack=0, n_states=6)
+rate.plot([1, 2], None, "horizon", label=None, steps=1e6)
+found = pacrl.certify("log.csv", states=2, actions=2, delta=0.1, policy={"ill": "pill"})
+found.action("ill"), found.action([0, 1]), found.action(found.policy[0])
 """
 BAD = [
     'pacrl.run("x", 3, episods=10).mistaks',
@@ -107,14 +143,45 @@ BAD = [
     "pacrl.run(pacrl.UCBQ(0.1, 0.1), river_swim(gamma=0.9), steps=10, measure='gap')",
     "pacrl.theory.ucfh.constants.evalute",
     "pacrl.claims.verify('db.lemma-4').verdikt",
+    "pacrl.claims.db.lema_2",
+    "result.learner.act(0)",
+    "runs.plot(metrc=1)",
+    "runs.plot_panels(yscale='logarithmic')",
+    "runs.contradicts(rate, 'epsilon', slak=0)",
+    "rate.plot([1, 2], None, 'horizon', lable='runs')",
+    "rate.evaluate(n_state=6)",
+    "rate.crossings(rate, 'horizon', 1, 9, n_state=6)",
+    "rate.contradicted_by([1], [1], 'horizon', n_state=6)",
+    "pacrl.display.bounds.plot_bounds(rate, [1, 2], None, 'horizon', n_state=6)",
+    "pacrl.certify('log.csv', states=2, actions=2, delta=0.1, policy=found)",
 ]
+UNTYPED = {
+    *("EpisodicMDP.kernel", "DiscountedMDP.kernel", "Problem.successors"),  # SciPy's
+    *(
+        "Bound.expression",
+        "display.Chart.x",
+        "proof.Certificate.statement",
+        "proof.Instance.statement",
+    ),  # sympy's
+    *("Rescaling.mdp", "proof.Certificate.domain"),  # generic
+    *("proof.Evidence.true", "proof.Evidence.false"),  # whatever the check takes
+}
+
+
+def members(name):
+    """The public fields, properties and methods that we gave to a class."""
+    classes = [
+        each for each in getattr(pkgutil.resolve_name(name), "__mro__", ()) if "pacrl" in each.__module__
+    ]
+    found = {member for each in classes for member in (*vars(each), *inspect.get_annotations(each))}
+    return sorted(member for member in found if not member.startswith("_"))
 
 
 def test_mypy_passes_good_code_refuses_bad_and_knows_every_name(tmp_path):
     names = [name for name in sorted(documented()) if not name.startswith("pacrl.theory.")]
     names = [name for name in names if not isinstance(pkgutil.resolve_name(name), sympy.Expr)]  # untyped
-    imports = sorted({f"import {name.rpartition('.')[0]}" for name in names if name.count(".") > 2})
-    lines = [*GOOD.splitlines(), *BAD, *imports, *(f"reveal_type({name})" for name in names)]
+    names += [f"cast({name}, 0).{member}" for name in names for member in members(name)]
+    lines = ["from typing import cast", *GOOD.splitlines(), *BAD, *(f"reveal_type({name})" for name in names)]
     (tmp_path / "user.py").write_text("\n".join(lines))
     command = [
         sys.executable,
@@ -129,7 +196,8 @@ def test_mypy_passes_good_code_refuses_bad_and_knows_every_name(tmp_path):
     assert {line for line, text in found if text.startswith("error")} == set(BAD)
     types = {line: text for line, text in found if text.startswith("note: Revealed")}
     assert len(types) == len(names)
-    assert [line for line, text in types.items() if text.endswith('is "Any"')] == []
+    untyped = [line for line, text in types.items() if text.endswith('is "Any"')]
+    assert {re.sub(r"reveal_type|cast|pacrl\.|, 0|[()]", "", line) for line in untyped} == UNTYPED
 
 
 def test_jedi_completes_every_name_and_shows_signatures():
@@ -138,6 +206,7 @@ def test_jedi_completes_every_name_and_shows_signatures():
 
     assert {each.name for each in script("pacrl.").complete()} >= set(pacrl.__all__)
     assert "mistakes" in {each.name for each in script("pacrl.run().").complete()}
+    assert "policy" in {each.name for each in script("pacrl.run().learner.").complete()}
     for call, argument in {"run": "episodes", "UCFH": "confidence", "gallery.river_swim": "n_states"}.items():
         signatures = script(f"pacrl.{call}(").get_signatures()
         assert argument in {parameter.name for each in signatures for parameter in each.params}

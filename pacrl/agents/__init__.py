@@ -4,7 +4,14 @@
 'UCBQ'
 """
 
+from typing import TYPE_CHECKING
+
 from pacrl import _lazy
+
+if TYPE_CHECKING:
+    from . import ucbvi as ucbvi, ucfh as ucfh, ucrl2 as ucrl2
+else:
+    __getattr__ = _lazy.attach(__name__)[1]
 
 __all__ = ["NAMES"]
 

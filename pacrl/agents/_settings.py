@@ -1,6 +1,6 @@
 """Checks on the agents' settings."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 from pacrl._validate import choice, whole, within
 
@@ -25,8 +25,9 @@ def check_settings(agent: Any, *shared: str, **intervals: str) -> None:
         check(name, getattr(agent, name), *allowed)
 
 
-def told_if_rewards_known(*names: str) -> Any:
+def told_if_rewards_known(*names: str) -> tuple[str, ...]:
     """An agent's member ``told``: these names if ``rewards="known"``, and otherwise none."""
-    return property(
+    told = property(
         lambda agent: names if agent.rewards == "known" else (), doc="What its problem is to hold."
     )
+    return cast(tuple[str, ...], told)  # type checkers know a property only as a decorator

@@ -8,7 +8,7 @@ import dataclasses
 import inspect
 import re
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 import numpy as np
 from scipy import sparse
@@ -208,6 +208,15 @@ class PhasedLearner(Learner, Protocol):
         """
 
 
+if TYPE_CHECKING:
+
+    class AnyLearner(Learner, Any):
+        """A learner whose further members, such as ``q``, type checkers take on trust."""
+
+else:
+    AnyLearner = Learner
+
+
 class Agent(Protocol):
     """An algorithm with its settings, usually a frozen dataclass.
 
@@ -227,6 +236,22 @@ def compiled(learner_class: _Class) -> _Class:
     The class must be a ``typing.NamedTuple`` of arrays, numbers and perhaps the ``rng``, with a field
     ``policy``. Its methods change the arrays in place, and may call functions that numba can compile.
     Without the decorator the same class runs as plain Python.
+
+    Examples
+    --------
+    >>> import numpy as np, pacrl, typing
+    >>> @pacrl.compiled
+    ... class Switcher(typing.NamedTuple):
+    ...     policy: np.ndarray
+    ...     def act(self, t, state):
+    ...         return self.policy[state]
+    ...     def observe(self, t, state, action, reward, next_state):
+    ...         if reward == 0:
+    ...             self.policy[state] = 1 - action  # in place, since a tuple's fields are fixed
+    >>> learner = Switcher(np.zeros(2, int))
+    >>> learner.observe(0, 0, 0, 0.0, 1)  # outside a run it is plain Python, and easy to test
+    >>> learner.policy
+    array([1, 0])
     """
     if not issubclass(learner_class, tuple) or "policy" not in getattr(learner_class, "_fields", ()):
         raise TypeError(f"compiled needs a NamedTuple with a field 'policy', got {learner_class!r}")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pacrl.agents.protocol import AnyLearner
 from pacrl.certificates import policies
 from pacrl.certificates.setting import Setting
 
@@ -71,7 +72,7 @@ class AgentRun:
     covered: bool
     coverage: str
     tuned: bool
-    learner: Any = field(default=None, repr=False)
+    learner: AnyLearner | None = field(default=None, repr=False)
     _setting: Setting = field(kw_only=True, repr=False)
     _curve: Curve = field(kw_only=True, repr=False)
     _clock: int = field(kw_only=True, repr=False)  # the steps that the learner has seen
@@ -90,7 +91,7 @@ class AgentRun:
         """The mean over all finished episodes, exploration included, or None if there is none."""
         return sum(self._curve.sums) / self._curve.episodes if self._curve.episodes else None
 
-    def action(self, state: Any, step: int | None = None) -> Any:
+    def action(self, state: policies.State, step: int | None = None) -> Any:
         """The label of the agent's action in a state. With a horizon it needs the ``step``, from 0."""
         return policies.action_at(self._setting, self.policy, state, step)
 

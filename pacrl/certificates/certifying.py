@@ -21,6 +21,7 @@ from pacrl.certificates.result import Certificate
 from pacrl.certificates.sets import confidence_sets
 from pacrl.certificates.setting import Rewards, Setting, declare
 from pacrl.certificates.tally import Contradiction, Tally
+from pacrl.mdp.labels import Policy
 
 _LOOKS = 16  # the history halves the log this many times
 # Episodes that stop for no stated reason pass without a warning only if they are this few, and if reading
@@ -36,7 +37,7 @@ def certify(
     delta: float,
     horizon: int | None = None,
     gamma: float | None = None,
-    policy: Any = None,
+    policy: Policy | str | os.PathLike[str] | None = None,
     reward_range: tuple[float, float] = (0, 1),
     rewards: Rewards = "any",
     stationary: bool = True,

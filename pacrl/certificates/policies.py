@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Hashable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,8 +20,11 @@ _NOT_GIVEN = -1
 # A spreadsheet takes (1) or (0,1) for a negative number, but leaves a tuple with ", " alone.
 _HARMLESS = re.compile(r"[(\[].*, .*[)\]]|-[1-9][0-9]{0,10}")
 
+#: A state's label, or the observation that an environment gives for it.
+State: TypeAlias = Hashable | np.ndarray | list[Any] | Mapping[Any, Any]
 
-def action_at(setting: Setting, policy: np.ndarray, state: Any, step: int | None) -> Any:
+
+def action_at(setting: Setting, policy: np.ndarray, state: State, step: int | None) -> Any:
     """The label of a policy's action, in the state with this label."""
     place = setting.state_labels.index(plain(state))
     if setting.horizon is None:

@@ -171,7 +171,7 @@ class Certificate:
             if row != setting.start_row
         )
 
-    def action(self, state: Any, step: int | None = None) -> Any:
+    def action(self, state: policies.State, step: int | None = None) -> Any:
         """The label of the policy's action in a state. With a horizon it needs the ``step``, from 0."""
         return policies.action_at(self._tally.setting, self.policy, state, step)
 
@@ -255,5 +255,16 @@ class Certificate:
 
 
 def load_certificate(path: str | os.PathLike[str]) -> Certificate:
-    """The certificate that :meth:`Certificate.save` wrote, with its data. No code in the file is run."""
+    """The certificate that :meth:`Certificate.save` wrote, with its data. No code in the file is run.
+
+    Examples
+    --------
+    >>> import pacrl, tempfile
+    >>> log = [(n, 0, "ill", ("rest", "pill")[n % 2], n % 2, "ill") for n in range(200)]
+    >>> found = pacrl.certify(log, states=["ill"], actions=["rest", "pill"], horizon=1, delta=0.1)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     found.save(f"{folder}/found.json")
+    ...     pacrl.load_certificate(f"{folder}/found.json").action("ill", step=0)
+    'pill'
+    """
     return Certificate(**storage.read(path))

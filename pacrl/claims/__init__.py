@@ -9,11 +9,17 @@ import difflib
 import functools
 import importlib
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
+from pacrl import _lazy
 from pacrl._validate import whole
 from pacrl.claims import _own
 from pacrl.proof import Claim, Report, Reports
+
+if TYPE_CHECKING:
+    from . import db as db
+else:
+    __getattr__ = _lazy.attach(__name__)[1]
 
 __all__ = ["PAPERS", "get", "ledger", "verify"]
 
@@ -64,6 +70,12 @@ def verify(*names: str | Path | Claim, workers: int = 1) -> Report | Reports:
     -------
     Report or Reports
         One report for one id or one claim, and otherwise a tuple of them that displays as a table.
+
+    Examples
+    --------
+    >>> report = verify("db.lemma-4")
+    >>> report.verdict, report.passed
+    ('holds', True)
     """
     workers, claims = whole("workers", workers, minimum=1), ledger(*names)
     _own.check_dependencies(claims, get)

@@ -1,7 +1,7 @@
 """Bounds drawn beside measured counts."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import sympy as sp
@@ -27,7 +27,7 @@ def plot_bounds(
     ax: Axes | None = None,
     label: str | None = "measured",
     as_given: bool = False,
-    **inputs: Any,
+    **inputs: Unpack[rates.Inputs],
 ) -> Axes:
     """Draw bounds and measured counts on logarithmic axes.
 
@@ -69,7 +69,7 @@ def plot_bounds(
     # Evaluate first, so that bad inputs leave no half-drawn figure.
     grid = np.array(rates.spaced(name, xs.min(), xs.max(), _CURVE_POINTS), dtype=float)
     curves = [
-        (bound, np.array([float(bound.evaluate(mdp, **inputs | {name: value})) for value in grid]))
+        (bound, np.array([float(bound.evaluate(mdp, **rates.varied(inputs, name, value))) for value in grid]))
         for bound in chosen
         if bound.explicit
     ]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from pacrl._validate import exact
-from pacrl.agents.protocol import TELLABLE, Agent
+from pacrl.agents.protocol import TELLABLE, Agent, AnyLearner
 from pacrl.experiment.phased.phase_table import PhaseTable
 from pacrl.experiment.protocol import Engine
 from pacrl.experiment.rewards import are_random
@@ -53,7 +53,7 @@ class Snapshot:
     #: The greedy policy, ``[s]`` or ``[t, s]``.
     policy: np.ndarray = field(repr=False)
     #: A copy of the learner, with its counts, estimates or confidence sets.
-    learner: Any = field(repr=False)
+    learner: AnyLearner = field(repr=False)
     #: The losses that were passed to `pacrl.run` as ``thresholds``, in increasing order.
     thresholds: tuple[float, ...] = field(default=(), repr=False, kw_only=True)
     _mistakes_by_threshold: tuple[int, ...] = field(default=(), repr=False, kw_only=True)

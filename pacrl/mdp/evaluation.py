@@ -98,6 +98,15 @@ def occupancy(mdp: MDP, policy: Policy, *, per_step: bool = False) -> Floats:
 
     The policy is as for :func:`evaluate`, and the result is ``[s, a]``. With ``per_step``, which is for
     episodic models only, it is instead the probability of each pair at each step, ``[t, s, a]``.
+
+    Examples
+    --------
+    >>> import pacrl
+    >>> river = pacrl.gallery.river_swim(3, horizon=3)
+    >>> pacrl.occupancy(river, [1, 1, 1]).round(2)  # always right, yet seldom at the far bank
+    array([[0.  , 1.59],
+           [0.  , 1.2 ],
+           [0.  , 0.21]])
     """
     choices = _probabilities(mdp, policy)
     if isinstance(mdp, DiscountedMDP):

@@ -63,6 +63,13 @@ def from_gymnasium(
         If the table may not describe the environment: a wrapper can change rewards, actions or
         observations, Taxi's passenger is fickle, or a copy of the environment does something in 2000
         random steps that the table rules out. That trial is a spot check and not a proof.
+
+    Examples
+    --------
+    >>> import pacrl
+    >>> lake = pacrl.from_gymnasium("FrozenLake-v1", horizon=20)
+    >>> round(pacrl.solve(lake).start_value, 3)  # the best chance of reaching the goal in time
+    0.199
     """
     if isinstance(env, Mapping | list | tuple):
         names = _states_and_actions(env)
@@ -118,6 +125,18 @@ def to_gymnasium(mdp: MDP, *, observe_step: bool = False) -> ModelEnv:
 
     With ``observe_step``, for episodic models, an observation is the pair ``(t, s)``, which indexes a
     policy. The horizon then *terminates* an episode, so that an agent expects nothing beyond it.
+
+    ``gymnasium.make(env.spec)`` makes another, but the id "pacrl/Model-v0" is not registered and
+    ``env.spec.to_json()`` raises, because the spec holds the model itself.
+
+    Examples
+    --------
+    >>> import pacrl
+    >>> env = pacrl.to_gymnasium(pacrl.gallery.river_swim(horizon=1))
+    >>> env.reset(seed=0)
+    (0, {'t': 0})
+    >>> env.step(0)  # left pays a little, and the horizon truncates the episode
+    (0, 0.005, False, True, {'t': 1})
     """
     check_model(mdp)
     gymnasium = _validate.extra("gymnasium")

@@ -32,6 +32,17 @@ def to_discounted(
         pays the last step like the others and takes gamma = max(1 - 1/H, 2/3).
     gamma : float, optional
         Another discount in (0, 1), instead of the variant's own.
+
+    Examples
+    --------
+    >>> import pacrl
+    >>> river = pacrl.gallery.river_swim(3, horizon=4)
+    >>> endless = pacrl.to_discounted(river)
+    >>> endless.n_states, endless.gamma
+    (12, 0.75)
+    >>> policy = pacrl.solve(endless).policy.reshape(4, 3)
+    >>> pacrl.evaluate(river, policy).start_value > pacrl.solve(river).start_value - 1e-9  # still optimal
+    True
     """
     if not isinstance(mdp, EpisodicMDP):
         raise TypeError(f"mdp must be an EpisodicMDP, got {mdp!r:.80}")

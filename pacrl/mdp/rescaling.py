@@ -79,6 +79,15 @@ def rescale_rewards(mdp: Model) -> Rescaling[Model]:
     The zero reward of a terminal state is mapped like any other, so a terminal state may come to pay
     something at every step. That is what shifts the value of every policy equally and keeps their
     order. Were it left at zero, adding a constant elsewhere would reward putting off the end.
+
+    Examples
+    --------
+    >>> import pacrl
+    >>> bets = pacrl.EpisodicMDP([[[1], [1]]], [[-2, 6]], horizon=3)  # one state and two actions
+    >>> scaled = pacrl.rescale_rewards(bets)
+    >>> value = pacrl.solve(scaled.mdp).start_value
+    >>> value, scaled.original_values(value)
+    (3.0, 18.0)
     """
     check_model(mdp)
     name = "rewards" if mdp.transition_rewards is None else "transition_rewards"

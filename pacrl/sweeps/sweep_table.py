@@ -4,7 +4,7 @@ import re
 import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from pacrl.sweeps.curves import (
     metrics_of,
 )
 from pacrl.theory.bound_type import Bound, Finding
+from pacrl.theory.rates import Inputs
 from pacrl.theory.slopes import fit_slope
 
 if TYPE_CHECKING:
@@ -44,6 +45,20 @@ _SUMMARY = ("runs", "failed", "mean", "sd", "min", "median", "max")
 _SLOPES = ("against", "slope", "low", "high", "zeros", "unsettled")
 RESERVED = frozenset({"agent", "model", *_COLUMNS, *_SUMMARY, *_SLOPES})
 _MOST_SHOWN = 24
+
+
+class _FindingOptions(Inputs, total=False):
+    confidence: float
+    slack: float
+    worst_case: bool
+
+
+class _PlotOptions(Inputs, total=False):
+    quantity: str | None
+    confidence: float | None
+    bounds: Bound | Sequence[Bound]
+    xscale: Literal["linear", "log"] | None
+    yscale: Literal["linear", "log"] | None
 
 
 class Sweep(Rows):
@@ -160,7 +175,7 @@ class Sweep(Rows):
         columns = [*_SLOPES[:4], "runs", *_SLOPES[4:], "tuned", *terms_of(self)]
         return table._described(Rows._of(rows, tuple(curves[0][0]), columns), quantity, curves)
 
-    def contradicts(self, bound: Bound, parameter: str, **options: Any) -> Finding:
+    def contradicts(self, bound: Bound, parameter: str, **options: Unpack[_FindingOptions]) -> Finding:
         """Whether these runs, which must make one curve against ``parameter``, contradict a bound.
 
         The bound's other inputs come from the runs. ``options`` override them, or set ``confidence``,
@@ -177,7 +192,9 @@ class Sweep(Rows):
             )
         return judge(self, bound, parameter, options)
 
-    def plot(self, parameter: str | None = None, ax: "Axes | None" = None, **options: Any) -> "Axes":
+    def plot(
+        self, parameter: str | None = None, ax: "Axes | None" = None, **options: Unpack[_PlotOptions]
+    ) -> "Axes":
         """Draw the median over seeds, in a band from the least seed to the greatest. Returns the axes.
 
         The legend says which curves have tuned constants or no theorem, and which lack failed runs. Where
@@ -204,7 +221,7 @@ class Sweep(Rows):
 
         return plot_sweep(self, parameter, ax, **options)
 
-    def plot_panels(self, parameter: str | None = None, **options: Any) -> "Figure":
+    def plot_panels(self, parameter: str | None = None, **options: Unpack[_PlotOptions]) -> "Figure":
         """Draw :meth:`plot` in a panel for each model, over one legend. Returns the new figure.
 
         A curve has the same style in every panel. Each panel has its own scales.

@@ -10,7 +10,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import sympy as sp
@@ -29,6 +29,13 @@ _UNITS = ("episodes", "steps", "reward")
 _SETTINGS = ("episodic", "discounted")
 _QUANTITIES = ("mistakes", "samples", "bad actions", "regret")
 _SCAN = 33  # points at which `crossings` looks for a change of sign
+
+
+class _PlotOptions(rates.Inputs, total=False):
+    unit: str | None
+    ax: "Axes | None"
+    label: str | None
+    as_given: bool
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,7 +106,7 @@ class Bound:
         notes = (self.assumptions,) if isinstance(self.assumptions, str) else tuple(self.assumptions)
         vars(self).update(expression=expression, setting=settings.pop(), assumptions=notes)  # it is frozen
 
-    def evaluate(self, mdp: rates.Model | None = None, **inputs: Any) -> float:
+    def evaluate(self, mdp: rates.Model | None = None, **inputs: Unpack[rates.Inputs]) -> float:
         """The value of an explicit bound. Inputs given by name take precedence over the model's."""
         if not self.explicit:
             raise ValueError(
@@ -150,7 +157,7 @@ class Bound:
         low: float,
         high: float,
         mdp: rates.Model | None = None,
-        **inputs: Any,
+        **inputs: Unpack[rates.Inputs],
     ) -> list[float]:
         """The values of an input, from ``low`` to ``high``, at which two explicit bounds change order.
 
@@ -161,7 +168,7 @@ class Bound:
         name = self._input(parameter)
 
         def order(value: float) -> int:
-            given = inputs | {name: value}
+            given = rates.varied(inputs, name, value)
             ours, theirs = self.evaluate(mdp, **given), other.evaluate(mdp, **given)
             return (ours > theirs) - (ours < theirs)
 
@@ -216,7 +223,7 @@ class Bound:
         seeds: ArrayLike | None = None,
         lengths: ArrayLike | None = None,
         cut_off: ArrayLike | None = None,
-        **inputs: Any,
+        **inputs: Unpack[rates.Inputs],
     ) -> Finding:
         """Whether measured counts contradict the bound.
 
@@ -263,7 +270,7 @@ class Bound:
         if not self.explicit:
             allowance, label = float(within("slack", slack, "[0, inf)")), str(GROWING[INPUTS[name]])
             return findings.judge_slope(runs, label, self.exponent(name), upper, allowance, level)
-        values = {value: self.evaluate(mdp, **inputs | {name: value}) for value in set(xs)}
+        values = {value: self.evaluate(mdp, **rates.varied(inputs, name, value)) for value in set(xs)}
         limits = np.array([float(values[value]) for value in xs])
         delta = xs if name == "delta" else float(within("delta", inputs.get("delta", 0), "[0, 1]"))
         return findings.judge_counts(runs, limits, np.broadcast_to(delta, xs.shape), upper, level)
@@ -274,7 +281,7 @@ class Bound:
         y: ArrayLike | None,
         parameter: str,
         mdp: rates.Model | None = None,
-        **options: Any,
+        **options: Unpack[_PlotOptions],
     ) -> "Axes":
         """Draw the bound beside measured counts. See :func:`pacrl.display.bounds.plot_bounds`."""
         from pacrl.display.bounds import plot_bounds

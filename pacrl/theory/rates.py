@@ -2,11 +2,11 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any, Protocol, SupportsFloat, TypedDict
 
 import numpy as np
 import sympy as sp
@@ -49,6 +49,20 @@ def _check(given: dict[str, Any]) -> None:
 
 #: A table without constants. It checks inputs and evaluates expressions in them.
 table = ConstantTable(INPUTS, _check)
+
+
+class Inputs(TypedDict, total=False):
+    """The names of `INPUTS`, as keyword arguments."""
+
+    n_states: SupportsFloat
+    n_actions: SupportsFloat
+    successors: SupportsFloat
+    horizon: SupportsFloat
+    gamma: SupportsFloat
+    epsilon: SupportsFloat
+    delta: SupportsFloat
+    q: SupportsFloat
+    steps: SupportsFloat
 
 
 class Model(Protocol):
@@ -108,14 +122,14 @@ def input_name(parameter: Any) -> str:
     return next(name for name, symbol in INPUTS.items() if symbol == _SYMBOLS[str(parameter)])
 
 
-def gather(mdp: Any, given: dict[str, Any]) -> dict[str, Any]:
+def gather(mdp: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """A model's sizes, with the given inputs taking precedence."""
     if mdp is None:
-        return given
+        return dict(given)
     if not hasattr(mdp, "max_successors"):
         raise TypeError(f"mdp must be an EpisodicMDP or a DiscountedMDP, got {mdp!r}")
     sizes = {name: getattr(mdp, name) for name in INPUTS if hasattr(mdp, name)}
-    return sizes | {"successors": max(2, mdp.max_successors)} | given  # the theorems need C >= 2
+    return {**sizes, "successors": max(2, mdp.max_successors), **given}  # the theorems need C >= 2
 
 
 def grown(name: str, values: Any) -> Any:
@@ -158,10 +172,15 @@ def _degree(term: sp.Expr, x: sp.Symbol) -> sp.Expr:
         return sp.nan
 
 
-def check_values(name: str, values: Any, inputs: dict[str, Any]) -> None:
+def varied(inputs: Mapping[str, Any], name: str, value: Any) -> dict[str, Any]:
+    """The inputs, with one of them set to this value."""
+    return {**inputs, name: value}
+
+
+def check_values(name: str, values: Any, inputs: Mapping[str, Any]) -> None:
     """Each value is one that the named input can take, and the other inputs are sound."""
     for value in set(values):
-        table.values(**inputs | {name: value})
+        table.values(**varied(inputs, name, value))
 
 
 def spaced(name: str, low: float, high: float, n_points: int) -> list[float]:

@@ -20,6 +20,13 @@ def river_swim(n_states: int = 6, *, horizon: int | None = None, gamma: float | 
     Action 1, "right", moves down, stays or moves up with probabilities 0.05, 0.6 and 0.35, and pays 1
     in the last state. In state 0 it moves up with probability 0.6, and in the last state it slips
     down with probability 0.4. There must be at least 2 states.
+
+    Examples
+    --------
+    >>> import pacrl
+    >>> best = pacrl.solve(pacrl.gallery.river_swim(3, horizon=5))
+    >>> best.policy[:, 0]  # at the near bank, swim upstream only while there is time to arrive
+    array([1, 1, 1, 0, 0])
     """
     n_states = whole("n_states", n_states, 2)
     rewards = no_rewards(n_states, 2)
