@@ -32,6 +32,7 @@ EXPECTED = pacrl.DiscountedMDP(
 )
 SEMICOLONS = CLEAN.replace(",", ";")
 EUROPEAN = SEMICOLONS.replace(".", ",")
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 
 
 @pytest.fixture
@@ -87,7 +88,7 @@ SAME = {
     "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
     "comment": CLEAN + "# resting, mostly\n",
     "impossible row": CLEAN + "home,rest,café,0,99\n",
-} | {name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")}
+} | {name: CLEAN.encode(name) for name in UNICODE}
 
 
 @pytest.mark.parametrize("name", SAME)
@@ -188,9 +189,7 @@ def test_a_named_encoding_is_used(read):
     assert read(CLEAN.replace("café", "кафе").encode("cp1251"), encoding="cp1251").state_labels[1] == "кафе"
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
 def test_very_short_files_keep_their_labels(read, recwarn, encoding):
     warnings.simplefilter("always")
     labels = ["é", "½", "×", "Ü", "ÀÉÎÕÜ", "€", "§¶"]

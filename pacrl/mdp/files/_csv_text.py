@@ -20,7 +20,8 @@ _SEPARATORS = ",;\t| "
 _HEADER_SEARCH_ROWS = 200
 _PADDING = re.compile(r"^[\s\0\u200b\ufeff\x1a]+|[\s\0\u200b\ufeff\x1a]+$")
 _DECORATION = re.compile(r"[-:=_]*|```\w*|~~~")  # rules and code fences around a pasted table
-_ENCODINGS = ["utf_32", "utf_16", "utf_16_le", "utf_16_be", "utf_8", "cp1252"]  # the first that fits is taken
+# The first that fits is taken.
+_ENCODINGS = ["utf_32", "utf_32_le", "utf_32_be", "utf_16", "utf_16_le", "utf_16_be", "utf_8", "cp1252"]
 _NOT_TEXT_TO_A_SPREADSHEET = re.compile(
     r"(true|false|wahr|falsch|vrai|faux|verdadero|falso|n/?a|nan|null|none|inf|infinity)$"
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/., ]*\d",
