@@ -9,22 +9,29 @@ from pathlib import Path
 from typing import BinaryIO
 
 
-def check_replaceable(path: Path) -> None:
-    """Refuse what a rename would destroy without asking: a protected file, or a pipe or device."""
+def destination(name: str | os.PathLike[str]) -> Path:
+    """Where a file would be written, or an error if it cannot be. Ask before the work that is to go in it."""
+    path = Path(os.path.realpath(Path(name).expanduser()))  # write through a link, not over it
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"there is no folder {path.parent} to save {path.name} in")
+    if not os.access(path.parent, os.W_OK):
+        raise PermissionError(f"the folder {path.parent} is write-protected")
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:
-        return
+        return path
+    # A rename would destroy a pipe, a device or a protected file without asking.
     if not stat.S_ISREG(mode):
         raise OSError(f"{path} is not an ordinary file; choose another name")
     if not (mode & stat.S_IWUSR and os.access(path, os.W_OK)):  # root has access whatever the mode
         raise PermissionError(f"{path} is write-protected; make it writable, or choose another name")
+    return path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file that takes the name and the permissions of ``path``, if the block ends without error."""
-    check_replaceable(path)
+def replacing(name: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A new file that takes the place and the permissions of ``name``, if the block ends without error."""
+    path = destination(name)
     draft = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with draft.open("xb") as file:

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacrl import _terminal, _validate
+from pacrl import _atomic, _terminal, _validate
 from pacrl.agents.protocol import Agent
-from pacrl.certificates import planner, refuting, resuming, simulator, storage
+from pacrl.certificates import planner, refuting, resuming, simulator
 from pacrl.certificates.needs import needs
 from pacrl.certificates.planner import UPPER, Plan
 from pacrl.certificates.playing import CannotPlay, Player
@@ -163,7 +163,7 @@ def learn(
         raise TypeError("learn needs epsilon, the width to stop at, unless it is given an agent")
     seed, budget = _validate.whole("seed", seed), _validate.whole("max_episodes", max_episodes)
     if save is not None:
-        save = storage.destination(save)
+        save = _atomic.destination(save)
     with simulator.opened(env) as source:
         setting = declare(
             source.states,

@@ -8,10 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pacrl import _validate
+from pacrl import _atomic, _validate
 from pacrl.certificates.columns import Columns
 from pacrl.certificates.logs import SPELLINGS
-from pacrl.certificates.outputs import writing
 from pacrl.certificates.setting import Setting, plain
 from pacrl.mdp.files.records import Layout, tidy, write_label
 
@@ -41,7 +40,7 @@ def write_csv(path: str | os.PathLike[str], setting: Setting, policy: np.ndarray
         before = f"{step}," if setting.horizon else ""
         lines += [f"{before}{state},{actions[a]}" for state, a in zip(states, choices, strict=True)]
     text = "\n".join(lines) + "\n"
-    with writing(path) as file:
+    with _atomic.replacing(path) as file:
         file.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))  # Excel needs the mark
 
 

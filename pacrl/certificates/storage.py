@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from pacrl import _validate
+from pacrl import _atomic, _validate
 from pacrl.certificates import stored_learners
 from pacrl.certificates.agent_run import AgentRun, Curve
 from pacrl.certificates.needs import Need
-from pacrl.certificates.outputs import destination as destination, writing
 from pacrl.certificates.setting import Setting, Shares, declare, plain
 from pacrl.certificates.tally import Tally
 from pacrl.certificates.trials import Schedule, Trial
@@ -41,7 +40,7 @@ def write(path: str | os.PathLike[str], fields: dict[str, Any]) -> None:
     }
     if fields["agent"] is not None:
         record["agent"] = _agent_record(fields["agent"])
-    with writing(path) as file:
+    with _atomic.replacing(path) as file:
         file.write(json.dumps(record, default=np.ndarray.tolist, allow_nan=False).encode() + b"\n")
 
 

@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from pacrl._atomic import destination
 from pacrl.certificates.result import Certificate
-from pacrl.certificates.storage import destination
 from pacrl.cli._models import _with_flags
-from pacrl.cli._runs import for_json
+from pacrl.cli._runs import check_plot_path, for_json
 
 _SETTING = (
     "horizon gamma delta reward_range rewards stationary deterministic terminates min_return max_return"
@@ -69,8 +69,7 @@ def setting_of(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def check_outputs(arguments: argparse.Namespace, *inputs: str | None) -> None:
     """Refuse, before the work, a file that cannot be written or that would replace another in use."""
-    if arguments.plot and Path(arguments.plot).suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise ValueError(f"--plot must end in .png, .pdf or .svg, got {arguments.plot!r}")
+    check_plot_path(arguments.plot)
     taken = [Path(name).expanduser().resolve() for name in inputs if name]
     agent_policy_out = getattr(arguments, "agent_policy_out", None)  # only learn has it
     for name in filter(None, (agent_policy_out, arguments.policy_out, arguments.plot, arguments.save)):

@@ -25,7 +25,6 @@ AGENT_HELP = (
     f"An agent is one of {', '.join(NAMES)}, or your own as module:Class. Its settings follow a colon, as "
     "in ucfh:successors=all,confidence=printed or mine:Hopeful:bonus=1."
 )
-_PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
@@ -126,12 +125,10 @@ def for_json(value: Any) -> Any:
 
 def check_plot_path(path: str | None) -> None:
     """Refuse a path that cannot take a plot now, and not after a long run."""
-    if path is not None and Path(path).suffix.lower() not in _PLOT_SUFFIXES:
-        raise ValueError(f"--plot must end in {', '.join(_PLOT_SUFFIXES)}, got {path!r}")
-    if path is not None and not Path(path).parent.is_dir():
-        raise ValueError(f"--plot names a folder that does not exist, in {path!r}")
     if path is not None:
-        _atomic.check_replaceable(Path(path))
+        if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
+            raise ValueError(f"--plot must end in .png, .pdf or .svg, got {path!r}")
+        _atomic.destination(path)
 
 
 def save_plot(arguments: argparse.Namespace, draw: Callable[..., object]) -> None:
@@ -142,7 +139,7 @@ def save_plot(arguments: argparse.Namespace, draw: Callable[..., object]) -> Non
     with rc_context():
         pacrl.display.use_style()
         draw(figure := Figure(), quantity=quantity_of(arguments))
-        figure.savefig(arguments.plot)
+        figure.savefig(Path(arguments.plot).expanduser())
 
 
 def quantity_of(arguments: argparse.Namespace) -> str:

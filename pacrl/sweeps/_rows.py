@@ -6,7 +6,6 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -168,9 +167,7 @@ class Rows:
 
 def _written(text: str, path: str | os.PathLike[str] | None) -> str:
     if path is not None:
-        if not (target := Path(path).expanduser()).parent.is_dir():
-            raise FileNotFoundError(f"the folder of {os.fspath(path)!r} does not exist")
-        with _atomic.replacing(target) as file:
+        with _atomic.replacing(path) as file:
             file.write(text.encode())
     return text
 

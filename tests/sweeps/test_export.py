@@ -14,8 +14,15 @@ def test_csv_holds_names_and_numbers_exactly(tmp_path):
     assert (done["agent"], int(done["mistakes"]), float(done["epsilon"])) == (name, 2**60 + 1, 1 / 3)
     assert (done["interval_low"], done["interval_high"], done["n_states"]) == ("1", "2", "3")
     assert (failed["mistakes"], failed["error"]) == ("", "it failed") and "history" not in done
-    with pytest.raises(FileNotFoundError, match=r"absent.*does not exist"):
+    with pytest.raises(FileNotFoundError, match=r"no folder .*absent"):
         runs.to_csv(tmp_path / "absent" / "runs.csv")
+
+
+@pytest.mark.parametrize("method", ["to_csv", "to_latex"])
+def test_a_table_is_written_through_a_link(tmp_path, method):
+    (link := tmp_path / "link").symlink_to(target := tmp_path / "table")
+    text = getattr(made_up({"agent": [[1]]}, epsilons=[0.1]), method)(link)
+    assert link.is_symlink() and target.read_bytes() == text.encode()
 
 
 def test_latex_rounds_numbers_and_keeps_the_word_tuned():

@@ -20,17 +20,6 @@ _FORMAT, _VERSION = "pacrl.run", 1
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, EOFError, RuntimeError)
 
 
-def destination(path: str | os.PathLike[str]) -> Path:
-    """Where to write, or an error if that cannot be done."""
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"a checkpoint must be the name of a file, got {path!r}")
-    path = Path(os.path.realpath(Path(path).expanduser()))  # write through a link, not over it
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"there is no folder {path.parent} to save {path.name} in")
-    _atomic.check_replaceable(path)
-    return path
-
-
 def model_bytes(mdp: MDP) -> bytes:
     """The content of a model's file."""
     with tempfile.TemporaryDirectory() as folder:
@@ -38,7 +27,9 @@ def model_bytes(mdp: MDP) -> bytes:
         return path.read_bytes()
 
 
-def write(path: Path, content: dict[str, Any], model: bytes, blocks: list[np.ndarray]) -> None:
+def write(
+    path: str | os.PathLike[str], content: dict[str, Any], model: bytes, blocks: list[np.ndarray]
+) -> None:
     """Replace the file, which at every moment is the whole old one or the whole new one."""
     header = {"format": _FORMAT, "format_version": _VERSION, "written_by": f"pacrl {__version__}"}
     text = json.dumps({**header, **content, "blocks": [len(block) for block in blocks]})

@@ -4,6 +4,7 @@ import os
 import time
 import warnings
 
+from pacrl import _atomic
 from pacrl.experiment.checkpoints import archive, storing
 from pacrl.experiment.checkpoints.storing import Progress
 from pacrl.experiment.request import Span
@@ -18,7 +19,9 @@ class Keeper:
     """Saves one run to one file: at once, then ever less often, up to once a minute."""
 
     def __init__(self, path: str | os.PathLike[str], setup: Setup) -> None:
-        self._path, self._setup = archive.destination(path), setup
+        if not isinstance(path, str | os.PathLike):
+            raise TypeError(f"a checkpoint must be the name of a file, got {path!r}")
+        self._path, self._setup = _atomic.destination(path), setup
         self._model = archive.model_bytes(setup.mdp)
         self._saves, self._wait, self._due = 0, _SHORTEST_WAIT, 0.0
 

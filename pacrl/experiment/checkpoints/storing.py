@@ -29,7 +29,7 @@ class Progress:
 
     def save(self, path: Any, model: bytes | None = None) -> None:
         """Write it to a file. This does not look at the engine's learner, which could draw random numbers."""
-        path, packer = archive.destination(path), Packer()
+        packer = Packer()
         if setups.built_in_name(self.setup.agent) is None:
             self._check_learners()
         content = {

@@ -137,8 +137,5 @@ def save(mdp: MDP, path: str | os.PathLike[str]) -> None:
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise ValueError(f"path must end in .npz or .csv, got {str(path)!r}")
-    path = Path(os.path.realpath(path))  # write through a link, not over it
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"there is no folder {path.parent} to save {path.name} in")
     with _atomic.replacing(path) as file:
         write(mdp, file)
