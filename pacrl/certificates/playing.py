@@ -21,6 +21,8 @@ from pacrl.certificates.setting import Setting
 from pacrl.certificates.simulator import Simulator
 from pacrl.certificates.tally import Tally
 from pacrl.experiment.protocol import shaped_policy
+from pacrl.experiment.request import check_is_agent
+from pacrl.experiment.setup import check_is_learner
 
 _LAST_WEIGHT = 1e-3  # a discounted episode is cut when a step counts for this little
 _REMEDIES = {"rewards": "unknown", "successors": "all"}
@@ -49,9 +51,7 @@ class Player:
         self._offset, self._scale = reward_map(setting.reward_range, setting.terminates)
         self._available = self._problem.available.tolist()
         self._learner = agent.start(self._problem, rng)
-        if missing := [name for name in ("policy", "act", "observe") if not hasattr(self._learner, name)]:
-            kind = type(self._learner).__name__
-            raise TypeError(f"start must return a learner with {' and '.join(missing)}, got {kind}")
+        check_is_learner(self._learner)
         self._curve, self._clock = Curve(), 0
         if earlier is not None:
             self._go_on_from(earlier)
@@ -178,10 +178,7 @@ class Player:
 
 def _check_agent(agent: Any) -> None:
     """An agent with no ``told`` is accepted, and fails later if it reads the rewards or the successors."""
-    if isinstance(agent, type) or not callable(getattr(agent, "start", None)):
-        raise TypeError(
-            f"agent must be an object with a start method, such as pacrl.UBEV(), got {agent!r:.80}"
-        )
+    check_is_agent(agent)
     told = agent.told if inspect.getattr_static(agent, "told", None) is not None else ()
     if needed := [name for name in _REMEDIES if name in told]:
         settings = [f"{name}={_REMEDIES[name]!r}" for name in needed if name in settings_of(agent)]

@@ -7,10 +7,12 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from pacrl._validate import choice, whole, within
-from pacrl.agents.protocol import Agent, Problem, is_compiled, problem_for, why_not_phased
+from pacrl.agents.protocol import NEVER, Agent, problem_for
 from pacrl.experiment.result import Snapshot
-from pacrl.experiment.rewards import are_random, read_rewards
+from pacrl.experiment.rewards import read_rewards
+from pacrl.experiment.setup import Setup
 from pacrl.experiment.stepwise.definition_one import DefinitionOne
+from pacrl.experiment.stepwise.engine import StepwiseEngine
 from pacrl.mdp.models import DiscountedMDP, EpisodicMDP
 
 Measure = Literal["greedy-policy", "action-gap", "definition-1", "average-reward", "none"]
@@ -34,18 +36,6 @@ class Span:
     looks: frozenset[int] = frozenset()
 
 
-@dataclass(frozen=True)
-class Request:
-    """The checked arguments of a new run."""
-
-    span: Span
-    engine: str
-    measure: str
-    epsilon: float | None
-    rewards: str
-    thresholds: tuple[float, ...]
-
-
 def read_request(
     agent: Agent,
     mdp: EpisodicMDP | DiscountedMDP,
@@ -56,17 +46,19 @@ def read_request(
     measure: Any,
     epsilon: Any,
     stop_when: Any,
+    seed: Any = 0,
     probes: Any = (),
     record: bool = False,
     rewards: Any = "mean",
     thresholds: Any = (),
-) -> Request:
+) -> tuple[Setup, Span]:
     """The arguments of `pacrl.run`, or an error that names the one at fault."""
     check_agent_and_model(agent, mdp)
     if (steps if isinstance(mdp, EpisodicMDP) else episodes) is not None:
         agent.start(problem_for(agent, mdp), np.random.default_rng(0))  # report a wrong model first
     span = read_span(mdp, 0, episodes, steps, probes, stop_when, record)
     engine = choice("engine", engine, ENGINES)
+    own_effort = measure if isinstance(measure, DefinitionOne) else DefinitionOne()
     measure = "definition-1" if isinstance(measure, DefinitionOne) else choice("measure", measure, MEASURES)
     if isinstance(mdp, EpisodicMDP) and measure not in ("greedy-policy", "none"):
         raise ValueError(f"measure {measure!r} is for discounted models; episodes use 'greedy-policy'")
@@ -80,44 +72,21 @@ def read_request(
             f"measure 'average-reward' counts no mistakes, so it takes no epsilon, got {epsilon}"
         )
     epsilon = None if measure in REGRET_ONLY else read_epsilon(agent, epsilon)
-    return Request(span, engine, measure, epsilon, rewards, thresholds)
+    seed, effort = whole("seed", seed), own_effort if measure == "definition-1" else None
+    return Setup(agent, mdp, seed, engine, measure, effort, epsilon, rewards, thresholds, bool(record)), span
 
 
-def problem_posed(agent: Agent, mdp: EpisodicMDP | DiscountedMDP, rewards: str) -> Problem:
-    """What an agent is told of a run that pays these rewards."""
-    return problem_for(agent, mdp, random_rewards=are_random(mdp, rewards))
-
-
-def start_learner(
-    agent: Agent,
-    mdp: EpisodicMDP | DiscountedMDP,
-    rng: np.random.Generator,
-    engine: str,
-    rewards: str = "mean",
-) -> Any:
-    """A new learner, or an error if the engine cannot play it."""
-    learner = agent.start(problem_posed(agent, mdp, rewards), rng)
-    name = type(learner).__name__
-    if missing := [member for member in ("policy", "act", "observe") if not hasattr(learner, member)]:
-        raise TypeError(f"start must return a learner with {' and '.join(missing)}, got {name}")
-    if is_compiled(learner) and not isinstance(learner.policy, np.ndarray):
-        raise TypeError(f"a compiled learner's policy must be an array, got {learner.policy!r}")
-    if engine == "skipping" and (reason := why_not_phased(learner)):
-        raise ValueError(
-            f"engine 'skipping' is for a PhasedLearner, such as UCFH's, but {type(agent).__name__} "
-            f"starts a {name}, which {reason}"
+def check_is_agent(agent: Any) -> None:
+    """Refuse what is no agent, such as an agent's class."""
+    if isinstance(agent, type) or not callable(getattr(agent, "start", None)):
+        raise TypeError(
+            f"agent must be an object with a start method, such as pacrl.UBEV(), got {agent!r:.80}"
         )
-    if engine == "skipping" and not isinstance(mdp, EpisodicMDP):
-        raise ValueError(f"engine 'skipping' is for episodic models, got {mdp!r}")
-    return learner
 
 
 def check_agent_and_model(agent: Any, mdp: Any) -> None:
     """Refuse what is no agent, or no model that an agent can learn."""
-    if isinstance(agent, type) or not callable(getattr(agent, "start", None)):
-        raise TypeError(
-            f"agent must be an object with a start method, such as pacrl.UCBQ(...), got {agent!r}"
-        )
+    check_is_agent(agent)
     if not isinstance(mdp, EpisodicMDP | DiscountedMDP):
         raise TypeError(f"mdp must be an EpisodicMDP or a DiscountedMDP, got {type(mdp).__name__}")
     low, high = mdp.rewards.min(), mdp.rewards.max()
@@ -170,6 +139,14 @@ def read_span(
         raise TypeError(f"a run on {mdp!r} is measured in {unit}, got {given}")
     until = now + whole(unit, lengths[unit])
     transitions = until * getattr(mdp, "horizon", 1)
+    most = StepwiseEngine.limit
+    if isinstance(mdp, EpisodicMDP):  # a phased learner's counts must stay below NEVER
+        most = max(most, (NEVER - 1) // mdp.horizon)
+    if until > most:
+        raise ValueError(
+            f"{unit} must be at most {most:,} in all, the most that any engine can count exactly here, "
+            f"got {until:,}"
+        )
     if record and transitions > _MOST_RECORDED:
         raise ValueError(f"record keeps at most {_MOST_RECORDED:,} transitions, got a run of {transitions:,}")
     if not isinstance(probes, Iterable) or isinstance(probes, str):

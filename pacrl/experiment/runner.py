@@ -10,17 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from pacrl._terminal import deferred_interrupt, progress_bar
-from pacrl._validate import whole
 from pacrl.agents.protocol import Agent, settings_of
 from pacrl.experiment.checkpoints import storing
 from pacrl.experiment.checkpoints.keeper import Keeper
 from pacrl.experiment.checkpoints.storing import Progress
 from pacrl.experiment.coverage import coverage
 from pacrl.experiment.protocol import Engine
-from pacrl.experiment.request import EngineChoice, Measure, Span, problem_posed, read_request, read_span
+from pacrl.experiment.request import EngineChoice, Measure, Span, read_request, read_span
 from pacrl.experiment.result import History, Result, Snapshot
 from pacrl.experiment.rewards import Rewards
-from pacrl.experiment.setup import Setup
+from pacrl.experiment.setup import problem_posed
 from pacrl.experiment.stepwise.definition_one import DefinitionOne
 from pacrl.mdp.arrays import frozen
 from pacrl.mdp.models import DiscountedMDP, EpisodicMDP
@@ -113,11 +112,12 @@ def run(
     >>> result.time, result.unit, result.measure
     (1000, 'episodes', 'greedy-policy')
     """
-    request = read_request(
+    setup, span = read_request(
         agent,
         mdp,
         episodes=episodes,
         steps=steps,
+        seed=seed,
         engine=engine,
         measure=measure,
         epsilon=epsilon,
@@ -127,23 +127,10 @@ def run(
         rewards=rewards,
         thresholds=thresholds,
     )
-    effort = measure if isinstance(measure, DefinitionOne) else DefinitionOne()
-    setup = Setup(
-        agent,
-        mdp,
-        seed=whole("seed", seed),
-        engine=request.engine,
-        measure=request.measure,
-        effort=effort if request.measure == "definition-1" else None,
-        epsilon=request.epsilon,
-        rewards=request.rewards,
-        thresholds=request.thresholds,
-        record=bool(record),
-    )
     keeper = None if checkpoint is None else Keeper(checkpoint, setup)
-    if keeper and (stored := keeper.stored(request.span)):
-        return _play(stored, _rest(request.span, stored), progress, keeper)
-    return _play(Progress(setup, setup.new_engine()), request.span, progress, keeper)
+    if keeper and (stored := keeper.stored(span)):
+        return _play(stored, _rest(span, stored), progress, keeper)
+    return _play(Progress(setup, setup.new_engine()), span, progress, keeper)
 
 
 def resume(
@@ -206,7 +193,7 @@ def _rest(span: Span, stored: Progress) -> Span:
 
 def _play(run: Progress, span: Span, show_bar: bool | None, keeper: Keeper | None) -> Result:
     engine = run.engine
-    if span.until > engine.limit:
+    if span.until > engine.limit:  # the request was checked only against the engine that counts furthest
         raise ValueError(
             f"{span.unit} must be at most {engine.limit:,} in all, the most that the {engine.name} "
             f"engine can count exactly here, got {span.until:,}"

@@ -17,8 +17,9 @@ import numpy as np
 
 from pacrl._validate import whole
 from pacrl.agents.protocol import settings_of, told_of
-from pacrl.experiment.request import Request, read_request, start_learner
+from pacrl.experiment.request import Span, read_request
 from pacrl.experiment.rewards import check_paid
+from pacrl.experiment.setup import Setup
 from pacrl.mdp.models import MDP, EpisodicMDP
 from pacrl.sweeps._identity import Unidentifiable, environment, identify
 from pacrl.sweeps._jobs import Job, Setting
@@ -156,11 +157,11 @@ def _setting(
     lengths = {unit: length, other: _build(given[other], point) if given[unit] is None else None}
     varied = {name: _build(given[name], point) for name in ("epsilon", "rewards")}
     check_paid(varied["rewards"], _AS_SETTING)
-    request = read_request(agent, mdp, **given | lengths | varied)
-    if request.thresholds and (taken := [name for name in OF_THRESHOLDS if name in point]):
+    setup, span = read_request(agent, mdp, **given | lengths | varied)
+    if setup.thresholds and (taken := [name for name in OF_THRESHOLDS if name in point]):
         raise ValueError(f"with thresholds=, {taken[0]!r} is a column of the table; rename that parameter")
-    options = given | lengths | {unit: request.span.until, "epsilon": request.epsilon, "metrics": metrics}
-    options |= {"rewards": request.rewards, "thresholds": request.thresholds}
+    options = given | lengths | {unit: span.until, "epsilon": setup.epsilon, "metrics": metrics}
+    options |= {"rewards": setup.rewards, "thresholds": setup.thresholds}
 
     try:
         identity = identify((agent, options))
@@ -172,24 +173,24 @@ def _setting(
             ) from None
         identity, key = None, uuid.uuid4().hex
     try:
-        start_learner(copy.deepcopy(agent), mdp, np.random.default_rng(0), request.engine, request.rewards)
+        dataclasses.replace(setup, agent=copy.deepcopy(agent)).new_learner(np.random.default_rng(0))
     except (TypeError, ValueError):  # such as a model of the wrong kind
         raise
     except Exception:  # anything else is a failure of its runs, which will report it
         pass
-    return Setting(agent, shelf, ticket, options, key, identity), _describe(agent, mdp, request)
+    return Setting(agent, shelf, ticket, options, key, identity), _describe(setup, span)
 
 
-def _describe(agent: Any, mdp: MDP, request: Request) -> dict[str, Any]:
+def _describe(setup: Setup, span: Span) -> dict[str, Any]:
     """What is known of a row before it runs. ``inputs`` are those that a bound may need."""
-    delta, unit = getattr(agent, "delta", None), request.span.unit
-    inputs = gather(mdp, {}) | {"epsilon": request.epsilon, "delta": delta, unit: request.span.until}
+    delta = getattr(setup.agent, "delta", None)
+    inputs = gather(setup.mdp, {}) | {"epsilon": setup.epsilon, "delta": delta, span.unit: span.until}
     return {
-        "measure": request.measure,
-        "unit": unit,
-        "told": told_of(agent),
-        "paid": request.rewards,
-        "thresholds": request.thresholds,
+        "measure": setup.measure,
+        "unit": span.unit,
+        "told": told_of(setup.agent),
+        "paid": setup.rewards,
+        "thresholds": setup.thresholds,
         "inputs": {name: _plain(name, value) for name, value in inputs.items() if isinstance(value, Real)},
     }
 

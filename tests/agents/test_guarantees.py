@@ -7,7 +7,7 @@ import pytest
 
 import pacrl
 from pacrl.agents.protocol import Problem
-from pacrl.experiment.request import problem_posed
+from pacrl.experiment.setup import problem_posed
 from pacrl.theory.ucfh_bounds import mistake_bound
 
 RIVER = pacrl.gallery.river_swim(3, horizon=4)

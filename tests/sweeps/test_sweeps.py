@@ -9,6 +9,7 @@ import pacrl
 from tests.sweeps.notebook_agent import SOURCE, define, logged, outcomes
 
 RIVER = pacrl.gallery.river_swim(3, gamma=0.6)
+GRID = pacrl.gallery.grid(horizon=4)
 AGENT = pacrl.UCBQ(0.1, 0.1, c2=0.01)
 Mine = define()
 
@@ -111,9 +112,21 @@ def test_another_version_of_a_library_redoes_the_runs(tmp_path, monkeypatch, lib
 
 
 @pytest.mark.parametrize(
-    "bad", [{"parameters": {"x": [1]}}, {"seeds": 0}, {"engine": "skipping"}, {"episodes": 3}]
+    ("bad", "kind", "cause"),
+    [
+        ({"parameters": {"x": [1]}}, ValueError, "nothing uses the parameter 'x'"),
+        ({"seeds": 0}, ValueError, "seeds must be at least 1"),
+        ({"engine": "skipping"}, ValueError, "'skipping' is for a PhasedLearner"),
+        ({"episodes": 3}, TypeError, "none of the models is measured in episodes"),
+        ({"steps": 2**53 + 1}, ValueError, "steps must be at most 9,007,199,254,740,992"),
+        (
+            {"agents": pacrl.UCFH(0.1, 0.1), "models": GRID, "episodes": 10**30, "steps": None},
+            ValueError,
+            f"episodes must be at most {2**60 - 1:,}",
+        ),
+    ],
 )
-def test_bad_arguments_are_refused_first(tmp_path, bad):
-    with pytest.raises((TypeError, ValueError)):
-        pacrl.sweep(AGENT, RIVER, steps=5, results=tmp_path / "new", **bad)
+def test_bad_arguments_are_refused_first(tmp_path, bad, kind, cause):
+    with pytest.raises(kind, match=cause):
+        pacrl.sweep(**{"agents": AGENT, "models": RIVER, "steps": 5} | bad, results=tmp_path / "new")
     assert not (tmp_path / "new").exists()

@@ -15,10 +15,10 @@ from pacrl.agents.protocol import (
     Problem,
 )
 from pacrl.experiment.protocol import checked_policy, other_kind_advice
-from pacrl.experiment.request import problem_posed
 from pacrl.experiment.result import Result
 from pacrl.experiment.rewards import Rewards
 from pacrl.experiment.runner import run
+from pacrl.experiment.setup import problem_posed
 from pacrl.experiment.stepwise.dispatch import may_have_changed, refresh
 from pacrl.experiment.stepwise.world import make_world, pay
 from pacrl.mdp.models import MDP, EpisodicMDP, lacking
