@@ -24,8 +24,8 @@ from pacrl.mdp.models import MDP, EpisodicMDP
 from pacrl.sweeps._identity import Unidentifiable, environment, identify
 from pacrl.sweeps._jobs import Job, Setting
 from pacrl.sweeps._metrics import Metrics, read_metrics
+from pacrl.sweeps._model_store import ModelStore
 from pacrl.sweeps._rows import TERMS
-from pacrl.sweeps._shelf import Shelf
 from pacrl.sweeps.reward_words import check_told, misleading_words
 from pacrl.sweeps.sweep_table import OF_THRESHOLDS, RESERVED
 from pacrl.theory.rates import INPUTS, gather
@@ -45,7 +45,7 @@ def plan(
     metrics: Any,
     options: dict[str, Any],
     must_identify: bool,
-    shelf: Shelf,
+    store: ModelStore,
 ) -> list[tuple[dict[str, Any], Job]]:
     """For each row of the table, its description and the run that fills it.
 
@@ -71,7 +71,7 @@ def plan(
 
     points = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
     built = {
-        name: [shelf.put(_build(model, point), _is_factory(model)) for point in points]
+        name: [store.put(_build(model, point), _is_factory(model)) for point in points]
         for name, model in models.items()
     }
     rows = []
@@ -79,10 +79,10 @@ def plan(
     lack_epsilon: dict[str, None] = {}
     for agent_name, source in agents.items():
         made = [_build_agent(source, point) for point in points]
-        for model_name, tickets in built.items():
-            for point, agent, ticket in zip(points, made, tickets, strict=True):
+        for model_name, model_keys in built.items():
+            for point, agent, model_key in zip(points, made, model_keys, strict=True):
                 try:
-                    setting, known = _setting(agent, shelf, ticket, point, options, metrics, must_identify)
+                    setting, known = _setting(agent, store, model_key, point, options, metrics, must_identify)
                 except (TypeError, ValueError) as error:
                     where = "".join(f", {name}={value}" for name, value in point.items())
                     kind = TypeError if isinstance(error, TypeError) else ValueError
@@ -140,15 +140,15 @@ def _build_agent(source: Any, point: dict[str, Any]) -> Any:
 
 def _setting(
     agent: Any,
-    shelf: Shelf,
-    ticket: Hashable,
+    store: ModelStore,
+    model_key: Hashable,
     point: dict[str, Any],
     given: dict[str, Any],
     metrics: Metrics,
     must_identify: bool,
 ) -> tuple[Setting, dict[str, Any]]:
     """One agent on one model, and its description; refused for whatever :func:`pacrl.run` would refuse."""
-    mdp = shelf.model(ticket)
+    mdp = store.model(model_key)
     unit, other = _UNITS if isinstance(mdp, EpisodicMDP) else _UNITS[::-1]
     length = _build(given[unit], point)
     if callable(given[unit]) and isinstance(length, float) and math.isfinite(length):
@@ -178,7 +178,7 @@ def _setting(
         raise
     except Exception:  # anything else is a failure of its runs, which will report it
         pass
-    return Setting(agent, shelf, ticket, options, key, identity), _describe(setup, span)
+    return Setting(agent, store, model_key, options, key, identity), _describe(setup, span)
 
 
 def _describe(setup: Setup, span: Span) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from pacrl.experiment.runner import run
 from pacrl.mdp.models import MDP
 from pacrl.sweeps._identity import Identity, environment, identify
 from pacrl.sweeps._metrics import measure
-from pacrl.sweeps._shelf import Shelf
+from pacrl.sweeps._model_store import ModelStore
 from pacrl.sweeps.curves import SETTLED
 
 #: What a run found, as plain data; or its ``error`` and ``traceback``.
@@ -32,8 +32,8 @@ class Setting:
     """The arguments of :func:`pacrl.run`, but for the seed. Among the options are also the ``metrics``."""
 
     agent: Any
-    shelf: Shelf
-    ticket: Hashable  # the model's, on the shelf
+    store: ModelStore
+    model_key: Hashable
     options: dict[str, Any]
     key: str
     identity: Identity | None
@@ -49,7 +49,7 @@ class Setting:
 
     def pickled(self) -> tuple[bytes, bytes]:
         """The agent with its options, and the model. cloudpickle can send a class defined in a notebook."""
-        return cloudpickle.dumps((self.agent, self.options)), self.shelf.pickled(self.ticket)
+        return cloudpickle.dumps((self.agent, self.options)), self.store.pickled(self.model_key)
 
     @cached_property
     def pickled_size(self) -> int:
@@ -125,7 +125,7 @@ def play(job: Job, stop: threading.Event | None = None) -> Outcome:
     try:
         # Copies, as a worker would have, so that no run can leave a trace in the next.
         agent, options = copy.deepcopy((job.setting.agent, job.setting.options))
-        return _outcome(agent, options, job.setting.shelf.model(job.setting.ticket), job.seed, stop)
+        return _outcome(agent, options, job.setting.store.model(job.setting.model_key), job.seed, stop)
     except (Exception, SystemExit) as error:
         return failure(error)
 

@@ -17,7 +17,7 @@ from pacrl.experiment.stepwise.definition_one import DefinitionOne
 from pacrl.mdp.models import MDP
 from pacrl.sweeps import _folder, _grid, _workers
 from pacrl.sweeps._jobs import Job, Outcome
-from pacrl.sweeps._shelf import Shelf
+from pacrl.sweeps._model_store import ModelStore
 from pacrl.sweeps.sweep_table import Sweep, make_table
 
 _Agent = Agent | Callable[..., Agent]
@@ -113,8 +113,8 @@ def sweep(
     options: dict[str, object] = {"episodes": episodes, "steps": steps, "epsilon": epsilon}
     options |= {"measure": measure, "engine": engine, "stop_when": stop_when}
     options |= {"thresholds": thresholds, "rewards": rewards}
-    with Shelf() as shelf:
-        plan = _grid.plan(agents, models, parameters, seeds, metrics, options, results is not None, shelf)
+    with ModelStore() as store:
+        plan = _grid.plan(agents, models, parameters, seeds, metrics, options, results is not None, store)
         table = _play(plan, results, workers, executor, progress)
     if failures := table.failures:
         message = f"{len(failures)} of {len(table)} runs failed (see .failures); the first: "
@@ -163,6 +163,13 @@ def read_sweep(results: str | os.PathLike[str]) -> Sweep:
     """The table of the latest sweep in a results folder, without running anything.
 
     The sweep may be unfinished, or still going. A run that is not stored has the error "not finished".
+
+    >>> import pacrl, tempfile
+    >>> agent, river = pacrl.UCBQ(0.1, 0.1), pacrl.gallery.river_swim(3, gamma=0.6)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     runs = pacrl.sweep(agent, river, steps=100, seeds=3, results=folder)
+    ...     pacrl.read_sweep(folder)["seed"].tolist()
+    [0, 1, 2]
     """
     folder = _folder.Folder(results)
     index = folder.read_index()
