@@ -9,10 +9,12 @@ import inspect
 import math
 import numbers
 import re
+import warnings
 from typing import Any
 
 import numpy as np
 
+from pacrl import _source
 from pacrl.agents.protocol import Guarantee, Problem, guarantee_of, settings_of
 from pacrl.certificates import calling, planner, stored_learners
 from pacrl.certificates.agent_run import AgentRun, Curve
@@ -20,6 +22,7 @@ from pacrl.certificates.sets import Sets
 from pacrl.certificates.setting import Setting
 from pacrl.certificates.simulator import Simulator
 from pacrl.certificates.tally import Tally
+from pacrl.experiment.checkpoints.storing import is_other_source
 from pacrl.experiment.protocol import shaped_policy
 from pacrl.experiment.request import check_is_agent
 from pacrl.experiment.setup import check_is_learner
@@ -53,6 +56,7 @@ class Player:
         self._learner = agent.start(self._problem, rng)
         check_is_learner(self._learner)
         self._curve, self._clock = Curve(), 0
+        self._sources = frozenset([_source.AT_IMPORT])  # of each version of pacrl that trained the learner
         if earlier is not None:
             self._go_on_from(earlier)
         self._guarantee = self._coverage(broken=begun > self._curve.episodes)
@@ -65,6 +69,7 @@ class Player:
         setting = self._setting
         length = setting.horizon or _discounted_length(setting.discount)
         self._t = 0
+        self._sources |= {_source.AT_IMPORT}
         earned, cut_at = source.play_with(tally, length, self._choose, self._show)
         if setting.horizon and cut_at is not None:
             # Passing it off as a termination would teach the agent something false.
@@ -106,6 +111,7 @@ class Player:
             _setting=setting,
             _curve=self._curve,
             _clock=self._clock,
+            _stored={"sources": sorted(self._sources)},  # a file adds the learner to this
         )
 
     def _choose(self, t: int, state: int) -> int:
@@ -159,6 +165,14 @@ class Player:
         else:
             self._learner = copy.deepcopy(earlier.learner)
         self._curve, self._clock = copy.deepcopy(earlier._curve), earlier._clock
+        self._sources = frozenset(map(str, earlier._stored.get("sources", ())))  # older files name none
+        if earlier.learner is None and is_other_source(self._sources):
+            warnings.warn(
+                "the agent to resume was trained, at least in part, by other source code: pacrl has been "
+                "edited or upgraded. A new run may give other returns and another policy",
+                RuntimeWarning,
+                stacklevel=5,  # the caller of learn
+            )
 
     def _coverage(self, broken: bool) -> Guarantee:
         try:

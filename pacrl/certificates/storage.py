@@ -95,7 +95,7 @@ def _checked_fields(record: dict[str, Any]) -> dict[str, Any]:
 def _agent_record(agent: AgentRun) -> dict[str, Any]:
     return {
         **{name: value for name, value in vars(agent).items() if not name.startswith("_")},
-        "learner": agent._stored if agent.learner is None else stored_learners.pack(agent.learner),
+        "learner": agent._stored | ({} if agent.learner is None else stored_learners.pack(agent.learner)),
         "curve": dataclasses.asdict(agent._curve),
         "clock": agent._clock,
     }
@@ -119,7 +119,7 @@ def _agent(setting: Setting, record: dict[str, Any], shape: tuple[int, ...]) -> 
         _setting=setting,
         _curve=curve,
         _clock=int(record["clock"]),
-        _stored=record["learner"],
+        _stored=dict(record["learner"]),
     )
 
 

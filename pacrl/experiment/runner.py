@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pacrl import _source
 from pacrl._terminal import deferred_interrupt, progress_bar
 from pacrl.agents.protocol import Agent, settings_of
 from pacrl.experiment.checkpoints import storing
@@ -98,6 +99,7 @@ def run(
     checkpoint
         A file in which to keep the run: about once a minute, on Ctrl-C and at the end. If it exists, the
         run goes on from it. A file of a different run is refused, but the length may have grown.
+        If pacrl was edited or upgraded since it played the stored part, there is a ``RuntimeWarning``.
 
     Raises
     ------
@@ -163,9 +165,8 @@ def resume(
     if keeper and (stored := keeper.stored(span, earlier)):
         return _play(stored, _rest(span, stored), progress, keeper)
     engine = copy.deepcopy(earlier.engine, {id(result.mdp): result.mdp})
-    return _play(
-        Progress(earlier.setup, engine, [*earlier.history], [*earlier.probes]), span, progress, keeper
-    )
+    fork = dataclasses.replace(earlier, engine=engine, history=[*earlier.history], probes=[*earlier.probes])
+    return _play(fork, span, progress, keeper)
 
 
 def load_run(path: str | os.PathLike[str], agent: Agent | None = None) -> Result:
@@ -209,6 +210,7 @@ def _play(run: Progress, span: Span, show_bar: bool | None, keeper: Keeper | Non
                     keeper.save_if_due(run)
                 before = engine.time
                 engine.advance(stop)
+                run.sources |= {_source.AT_IMPORT}
                 bar.update(engine.time - before)
             if engine.time < stop:
                 break

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import pacrl
+from pacrl import _source
 from pacrl.agents import NAMES
 from pacrl.agents.protocol import Guarantee, Problem
 from pacrl.certificates import calling
@@ -305,6 +306,19 @@ def test_a_learner_that_cannot_be_stored_costs_only_the_resuming(tmp_path, monke
         pacrl.learn(two_rooms(), agent=Diary(), **ROOMS, resume=tmp_path / "run.json")
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_learner_that_other_source_trained_goes_on_with_a_warning(tmp_path):
+    run = ROOMS | {"agent": Diary(), "save": (file := tmp_path / "run.json")}
+    pacrl.learn(two_rooms(), **run, max_episodes=2)
+    pacrl.learn(two_rooms(), **run, max_episodes=3, resume=file)
+    file.write_text(file.read_text().replace(_source.AT_IMPORT, "older"))
+    for budget in (3, 4, 5):
+        with pytest.warns(RuntimeWarning, match="other source code") as caught:
+            assert pacrl.learn(two_rooms(), **run, max_episodes=budget, resume=file).episodes == budget
+        assert [each.filename for each in caught] == [__file__]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_the_stored_file_opens_and_goes_on():
     assert pacrl.load_certificate(STORED).agent.returns.shape == (20, 2)
     found = pacrl.learn(two_rooms(), agent=pacrl.UBEV(0.1), **ROOMS, max_episodes=30, resume=STORED)

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import pacrl
+from pacrl import _source
 from pacrl.agents import NAMES
 from pacrl.experiment.checkpoints import keeper
 from pacrl.experiment.checkpoints.storing import Progress
@@ -71,6 +72,7 @@ def test_a_run_goes_on_from_any_checkpoint_as_if_unbroken(name, path, versions, 
     assert len(times) == 5
 
 
+@pytest.mark.filterwarnings("ignore:.*other source code")  # a file stored for a new agent names its source
 @pytest.mark.parametrize("stored", sorted(DATA.glob("*.run")), ids=lambda stored: stored.stem)
 def test_what_was_stored_opens_whole_and_goes_on_as_it_did(stored):
     opened = pacrl.load_run(stored, Ditherer() if stored.stem.endswith("-own") else None)
@@ -236,6 +238,39 @@ def test_a_file_that_does_not_fit_is_refused(old, new, cause, path):
     with pytest.raises(ValueError, match=cause):
         pacrl.load_run(path)
     assert "this" not in sys.modules
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_run_that_other_source_played_goes_on_with_a_warning(path, monkeypatch):
+    def run(steps):
+        return pacrl.run(Ditherer(), DISCOUNTED, steps=steps, checkpoint=path)
+
+    def warned(call, *arguments):
+        with pytest.warns(RuntimeWarning, match="kept.run .* other source code") as caught:
+            result = call(*arguments)
+        assert [each.filename for each in caught] == [__file__]
+        return result
+
+    first = run(10)
+    assert_same(run(10), first)
+    with monkeypatch.context() as patch:  # an edit while Python runs
+        patch.setattr(_source, "digest", lambda: "edited")
+        warned(run, 10)
+    run(10)  # that call played nothing, so the file is still all this source's
+    edit(path, _source.AT_IMPORT, "older")
+    assert_same(warned(run, 10), first)
+    assert_same(warned(run, 20), pacrl.run(Ditherer(), DISCOUNTED, steps=20))
+    pacrl.resume(warned(pacrl.load_run, path, Ditherer()), steps=5).save(path)
+    warned(run, 25)  # no saving makes the first ten steps this source's
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_file_that_names_no_source_opens_quietly_and_gains_one(path):
+    pacrl.resume(pacrl.load_run(DATA / "v1-own.run", Ditherer()), steps=1).save(path)
+    pacrl.load_run(path, Ditherer())
+    edit(path, _source.AT_IMPORT, "older")
+    with pytest.warns(RuntimeWarning, match="other source code"):
+        pacrl.load_run(path, Ditherer())
 
 
 def test_damage_is_reported_or_harmless(path):

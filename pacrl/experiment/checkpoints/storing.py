@@ -1,12 +1,14 @@
 """Saving a run and opening it again: a new engine is started, and the stored state is put into it."""
 
 import dataclasses
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pacrl import _source
 from pacrl.experiment.checkpoints import archive, setups
 from pacrl.experiment.checkpoints.packing import Mismatch, Packer, Unpacker
 from pacrl.experiment.protocol import Engine
@@ -26,6 +28,8 @@ class Progress:
     history: list[tuple[int, int, float]] = field(default_factory=list)
     probes: list[Snapshot] = field(default_factory=list)
     stopped_early: bool = False
+    #: The digest of each version of pacrl's source that played a part of it. Older files name none.
+    sources: frozenset[str] = frozenset([_source.AT_IMPORT])
 
     def save(self, path: Any, model: bytes | None = None) -> None:
         """Write it to a file. This does not look at the engine's learner, which could draw random numbers."""
@@ -33,6 +37,7 @@ class Progress:
         if setups.built_in_name(self.setup.agent) is None:
             self._check_learners()
         content = {
+            "sources": sorted(self.sources),
             "setup": setups.as_data(self.setup),
             "stopped_early": self.stopped_early,
             "history": self.history,
@@ -64,7 +69,7 @@ def load(path: Path, *, agent: Any = None, expected: Setup | None = None) -> Pro
     content, mdp, blocks = archive.read(path)
     agent = agent if expected is None else expected.agent
     with archive.damage_reported(path):
-        data = content["setup"]
+        data, sources = content["setup"], frozenset(map(str, content.get("sources", ())))
         setup = setups.from_data(data, mdp, agent)
         own_class = data["agent"]["own"]["class"] if "own" in data["agent"] else None
     if agent is not None:
@@ -85,12 +90,25 @@ def load(path: Path, *, agent: Any = None, expected: Setup | None = None) -> Pro
             probes = [_probe(each, unpacker, fresh.learner, setup) for each in content["probes"]]
             history = [(time, mistakes, regret) for time, mistakes, regret in content["history"]]
             engine.after_loading()
-            return Progress(setup, engine, history, probes, content["stopped_early"])
+            progress = Progress(setup, engine, history, probes, content["stopped_early"], sources)
     except ValueError as error:
         if not isinstance(mismatch := error.__cause__, Mismatch):
             raise
         whose = f"{own_class}'s" if own_class else "this release's"
         raise ValueError(f"{path} does not fit {whose} code: {mismatch}") from None
+    if is_other_source(sources):
+        warnings.warn(
+            f"{path} holds a run that was played, at least in part, by other source code: pacrl has been "
+            "edited or upgraded. A new run may give other results; to make one, name another file",
+            RuntimeWarning,
+            stacklevel=3 if expected is None else 4,  # the caller of load_run, or of run or resume
+        )
+    return progress
+
+
+def is_other_source(sources: frozenset[str]) -> bool:
+    """Whether any of these digests differs from pacrl's source, as it was imported or as it is on disk."""
+    return bool(sources) and len(sources | {_source.AT_IMPORT, _source.digest()}) > 1
 
 
 def _probe(data: dict[str, Any], unpacker: Unpacker, fresh_learner: Any, setup: Setup) -> Snapshot:
