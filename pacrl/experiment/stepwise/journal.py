@@ -16,6 +16,7 @@ from pacrl.experiment.stepwise.policy_losses import UNDECIDED, PolicyCache, deci
 from pacrl.mdp.models import DiscountedMDP
 
 _WIDTH = 32  # groups evaluated side by side, each with a bit of a word. More would overflow the cache
+_REST = 7  # pieces
 _MOST_STEPS = 2**17  # in a piece, so that memory does not grow with the run
 _LITTLE_WORK, _MUCH_WORK = 6, 32  # states read for each step: cheaper than a journal, and dearer
 _MOST_WORK = 15 * 10**7  # transitions of all the policies in a piece: about half a second at worst
@@ -52,6 +53,7 @@ class JournalCounter:
     def __init__(self, cache: PolicyCache, mdp: DiscountedMDP, one_state: bool) -> None:
         self._cache, self._mdp, self._one_state = cache, mdp, one_state
         self._most_changes = 16  # grows only while the bounds work, so that Ctrl-C is answered soon
+        self._rests = [0] * 4  # for each round of bounds, the coming pieces that go without it
         self.bounds_work = True  # once they have not, the run should go on without a journal
         self.pieces_due = self._patience = 1  # how many more pieces are to have a journal
 
@@ -78,11 +80,16 @@ class JournalCounter:
         wrong, waiting = np.zeros(n_steps, bool), np.arange(n_steps)
         # Each round takes the steps that the cheaper ones left open. Its groups span so many changes.
         rounds = (len(self._policy), 1, LOWER), (32, _WIDTH, LOWER), (32, _WIDTH, UPPER), (1, _WIDTH, LOWER)
-        for span, width, sign in rounds:
+        for number, (span, width, sign) in enumerate(rounds):
             if n_steps and (_most_policies(journal, waiting) <= max(1, width // 8) or not self.bounds_work):
                 break  # but an empty journal compiles every round
+            if n_steps and self._rests[number]:
+                self._rests[number] -= 1
+                continue
             questions = self._compare(journal, waiting, span, new_batch(self._cache, sign, width))
             waiting = waiting[: _strike_off(waiting, questions, sign, span == 1, wrong)]
+            if span > 1 and len(waiting) > 0.8 * n_steps:  # it settled little, and will again
+                self._rests[number] = _REST
         while stuck := _evaluate(self._cache, self._policy.copy(), journal, waiting, wrong):
             settle(self._cache, self._mdp, stuck[1])
             waiting = waiting[stuck[0] :]
