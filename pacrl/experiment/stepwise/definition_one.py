@@ -201,7 +201,7 @@ class DefinitionOneEngine(StepwiseEngine):
         super().advance(until, pause=self._next_test)
         threshold = float(self.cache.thresholds[self.tally.state])
         small_gap = self.cache.gaps[self.tally.state, self.tally.action] <= threshold
-        if until == 0:
+        if until == 0:  # the runner asks for no steps before it begins, so that all is compiled
             self._compile_forks()
         elif self.time < until and small_gap and self._small_gap_steps == self._next_test:
             futures = self._futures

@@ -16,7 +16,7 @@ from pacrl.experiment.stepwise.policy_losses import UNDECIDED, PolicyCache, deci
 from pacrl.mdp.models import DiscountedMDP
 
 _WIDTH = 32  # groups evaluated side by side, each with a bit of a word. More would overflow the cache
-_REST = 7  # pieces
+_REST = 7  # the pieces that go without a round of bounds, after one in which it settled little
 _MOST_STEPS = 2**17  # in a piece, so that memory does not grow with the run
 _LITTLE_WORK, _MUCH_WORK = 6, 32  # states read for each step: cheaper than a journal, and dearer
 _MOST_WORK = 15 * 10**7  # transitions of all the policies in a piece: about half a second at worst
@@ -53,7 +53,7 @@ class JournalCounter:
     def __init__(self, cache: PolicyCache, mdp: DiscountedMDP, one_state: bool) -> None:
         self._cache, self._mdp, self._one_state = cache, mdp, one_state
         self._most_changes = 16  # grows only while the bounds work, so that Ctrl-C is answered soon
-        self._rests = [0] * 4  # for each round of bounds, the coming pieces that go without it
+        self._rests = [0] * 4  # for each round, the pieces of rest that it has left
         self.bounds_work = True  # once they have not, the run should go on without a journal
         self.pieces_due = self._patience = 1  # how many more pieces are to have a journal
 
@@ -88,7 +88,7 @@ class JournalCounter:
                 continue
             questions = self._compare(journal, waiting, span, new_batch(self._cache, sign, width))
             waiting = waiting[: _strike_off(waiting, questions, sign, span == 1, wrong)]
-            if span > 1 and len(waiting) > 0.8 * n_steps:  # it settled little, and will again
+            if span > 1 and len(waiting) > 0.8 * n_steps:
                 self._rests[number] = _REST
         while stuck := _evaluate(self._cache, self._policy.copy(), journal, waiting, wrong):
             settle(self._cache, self._mdp, stuck[1])
@@ -103,7 +103,7 @@ class JournalCounter:
         while self.bounds_work:
             first, end = end, _form_groups(journal, waiting, end, span, policy, batch, questions)
             spare = 0 if span == 1 else (end - first) // 20  # the next round decides these more cheaply
-            self.bounds_work = compare(self._cache, batch, questions[first:end], spare)
+            self.bounds_work = compare(self._cache, batch, questions[first:end], spare, first > 0)
             if end == len(waiting):
                 break
         return questions

@@ -58,7 +58,7 @@ def play_steps(
     before a step with a small gap if ``pause`` such steps have been played, or one that it cannot decide.
     """
     player, model, tables, notes = borrow(learner), borrow(world), borrow(cache), borrow(journal)
-    purse, rungs = borrow(payout), borrow(ladder)
+    payments, rungs = borrow(payout), borrow(ladder)
     time, state, action, slot, mistakes, last_mistake, regret = tally
     (n_states, n_actions), first = tables.gaps.shape, time
     tables.work[0] = 0
@@ -99,7 +99,7 @@ def play_steps(
         reward = model.rewards[0, state, action]
         next_state = draw(model.sampler, state * n_actions + action, model.stream)
         if payout is not None:
-            reward, next_state = pay(purse, reward, next_state)
+            reward, next_state = pay(payments, reward, next_state)
         if len(log):
             row = time - first
             log[row, 0], log[row, 1], log[row, 2], log[row, 3] = state, action, reward, next_state
@@ -127,7 +127,7 @@ def play_episodes(
 ) -> Tally:
     """Play episodes to time ``until``, judging each by the policy that the learner holds as it begins."""
     player, model, tables = borrow(learner), borrow(world), borrow(cache)
-    purse, rungs = borrow(payout), borrow(ladder)
+    payments, rungs = borrow(payout), borrow(ladder)
     time, state, action, slot, mistakes, last_mistake, regret = tally
     n_states, n_actions = model.rewards.shape[1:]
     changed, loss, logged = True, 0.0, 0
@@ -156,7 +156,7 @@ def play_episodes(
             row = t * model.rows_per_step + state * n_actions + action
             next_state = draw(model.sampler, row, model.stream)
             if payout is not None:
-                reward, next_state = pay(purse, reward, next_state)
+                reward, next_state = pay(payments, reward, next_state)
             if len(log):
                 log[logged, 0], log[logged, 1] = state, action
                 log[logged, 2], log[logged, 3] = reward, next_state
@@ -187,7 +187,7 @@ def play_forks(
     ``memory`` holds the learner's arrays as bytes, and each future first restores them from ``saved``.
     Returns the state and action with which the last future would go on, or the first invalid action.
     """
-    player, model, purse, n_actions = borrow(learner), borrow(world), borrow(payout), gaps.shape[1]
+    player, model, payments, n_actions = borrow(learner), borrow(world), borrow(payout), gaps.shape[1]
     state, action = tally.state, tally.action
     for fork in range(len(sums)):
         for place in range(len(memory)):
@@ -200,7 +200,7 @@ def play_forks(
             reward = model.rewards[0, state, action]
             next_state = draw(model.sampler, state * n_actions + action, model.stream)
             if payout is not None:
-                reward, next_state = pay(purse, reward, next_state)
+                reward, next_state = pay(payments, reward, next_state)
             observe(player, time, state, action, reward, next_state)
             state, weight = next_state, weight * model.gamma
             action = act(player, time + 1, state)

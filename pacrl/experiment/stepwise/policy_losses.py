@@ -99,16 +99,15 @@ def find_slot(cache: PolicyCache, policy: np.ndarray, previous: int) -> int:
 
 
 @jit(_nrt=False, forceinline=True)
-def pair_entries(cache: PolicyCache, state: int, action: int) -> range:
-    """Where a pair's ``successors`` and ``probabilities`` lie. Unsigned indices are faster in numba."""
-    row = uint64(state * cache.gaps.shape[1] + action)
-    return range(uint64(cache.first_successor[row]), uint64(cache.first_successor[row + uint64(1)]))
+def entries_of(firsts: np.ndarray, row: int) -> range:
+    """The places of a sparse table's row, given where each row begins. Unsigned ones are faster."""
+    return range(uint64(firsts[uint64(row)]), uint64(firsts[uint64(row) + uint64(1)]))
 
 
 @jit(_nrt=False, forceinline=True)
 def _expected(cache: PolicyCache, state: int, action: int, losses: np.ndarray) -> float:
     total = 0.0
-    for entry in pair_entries(cache, state, action):
+    for entry in entries_of(cache.first_successor, state * cache.gaps.shape[1] + action):
         total += cache.probabilities[entry] * losses[cache.successors[entry]]
     return total
 
