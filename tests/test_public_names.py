@@ -71,8 +71,8 @@ def test_every_name_is_reached_from_a_bare_import(monkeypatch):
 
 def test_the_main_functions_have_examples():
     names = (
-        "run sweep learn certify load save load_certificate solve evaluate occupancy compiled claims.verify "
-        "from_gymnasium to_gymnasium to_discounted rescale_rewards gallery.river_swim"
+        "run sweep learn certify load save load_certificate read_sweep solve evaluate occupancy compiled "
+        "claims.verify from_gymnasium to_gymnasium to_discounted rescale_rewards gallery.river_swim"
     )
     assert [
         name for name in names.split() if ">>>" not in pkgutil.resolve_name(f"pacrl.{name}").__doc__

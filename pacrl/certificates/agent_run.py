@@ -76,7 +76,7 @@ class AgentRun:
     _setting: Setting = field(kw_only=True, repr=False)
     _curve: Curve = field(kw_only=True, repr=False)
     _clock: int = field(kw_only=True, repr=False)  # the steps that the learner has seen
-    _stored: Any = field(default=None, kw_only=True, repr=False)  # the learner, as a file had it
+    _stored: Any = field(default=None, kw_only=True, repr=False)  # a file's learner, and what code played
 
     def __post_init__(self) -> None:
         self.policy.flags.writeable = False

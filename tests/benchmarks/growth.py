@@ -39,7 +39,7 @@ def rows():
         ratios = [
             measured("learn", **sizes, measure="greedy-policy")[0]
             / measured("learn", **sizes, measure="none")[0]
-            for _ in range(5)
+            for _ in range(9)
         ]
         work = f"Counting mistakes over the first 10^6 steps (S={n_states:,})"
         yield work, "learning only", ratios, "at most 5"

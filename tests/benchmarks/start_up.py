@@ -15,7 +15,8 @@ from tests.benchmarks.timing import fresh_process
 
 REPEATS = 7
 RELEASED = "c4a5e83"
-EXAMPLE_REPEATS = 3
+EXAMPLE_REPEATS = 7
+LIBRARIES = "import numpy, scipy.sparse, numba, sympy"
 COUNT_COMPILATIONS = """
 from numba.core import event
 import pacrl
@@ -38,7 +39,10 @@ def first_and_second(code, folder):
 
 
 def example_ratios():
-    """The README's example beside the release. Both copies have their bytecode, as after `pip install`."""
+    """The README's example beside the release, and then the imports that its second process cannot avoid.
+
+    Both copies have their bytecode, as after `pip install`.
+    """
     code = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as released:
         shutil.copytree(ROOT / "pacrl", Path(ours, "pacrl"), ignore=shutil.ignore_patterns("__pycache__"))
@@ -46,15 +50,17 @@ def example_ratios():
         subprocess.run(["tar", "-x", "-C", released], input=archive, check=True)
         for folder in (ours, released):
             compileall.compile_dir(folder, quiet=1)
-        return [
-            np.divide(first_and_second(code, ours), first_and_second(code, released))
-            for _ in range(EXAMPLE_REPEATS)
-        ]
+        for _ in range(EXAMPLE_REPEATS):
+            now, before = first_and_second(code, ours), first_and_second(code, released)
+            libraries = fresh_process(sys.executable, "-c", LIBRARIES).cpu_seconds
+            yield *np.divide(now, before), libraries / before[1]
 
 
 def rows():
-    for process, ratios in zip(("first", "second"), np.transpose(example_ratios()), strict=True):
-        yield f"The README's example, {process} process", f"commit {RELEASED}", ratios, "at most 0.5"
+    first, second, libraries = zip(*example_ratios(), strict=True)
+    yield "The README's example, first process", f"commit {RELEASED}", first, "at most 0.5"
+    yield "The README's example, second process", f"commit {RELEASED}", second, "at most 0.5"
+    yield f"`{LIBRARIES}`", f"the second process of commit {RELEASED}", libraries, "none"
     commands = {
         "import pacrl": [sys.executable, "-c", "import pacrl"],
         "pacrl --help": [Path(sys.executable).with_name("pacrl"), "--help"],

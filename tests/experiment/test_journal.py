@@ -8,7 +8,8 @@ import pytest
 
 import pacrl
 from pacrl import gallery
-from pacrl.experiment.stepwise import engine, journal
+from pacrl.experiment.stepwise import engine, journal, loss_bounds
+from pacrl.experiment.stepwise.policy_losses import make_cache
 from tests.experiment.learners import Scripted
 
 UCBQ = pacrl.UCBQ(0.1, 0.1, c2=0.001)
@@ -67,6 +68,22 @@ def test_counts_are_exact_even_for_thresholds_beside_a_loss(learner, successors)
     for loss in np.quantile(losses, [0.1, 0.5, 0.9], method="lower"):
         for epsilon in (loss - 1e-9, loss + 1e-9):  # far too close for single precision
             assert assert_counts(agent, mdp, losses, epsilon).bounds_work
+
+
+@pytest.mark.parametrize("sign", [loss_bounds.LOWER, loss_bounds.UPPER])
+@pytest.mark.parametrize("left_behind", [1, 1e4])
+def test_a_batch_answers_rightly_whatever_losses_it_starts_from(sign, left_behind):
+    rng, mdp, states = np.random.default_rng(0), gallery.random_mdp(200, 3, 8, gamma=0.95), np.arange(200)
+    gaps, policy = rng.random((200, 3)), rng.integers(3, size=200)
+    losses = np.linalg.solve(np.eye(200) - mdp.gamma * mdp.transitions[states, policy], gaps[states, policy])
+    above = rng.choice([-1, 1], 200) * 10 ** rng.uniform(-7, 1, 200)
+    cache = make_cache(mdp, gaps, losses - above)
+    batch = loss_bounds.new_batch(cache, sign, journal._WIDTH)
+    batch.takes[:], batch.losses[:] = 0, left_behind * rng.random(batch.losses.shape)
+    batch.takes[states, policy] = loss_bounds.EVERY_GROUP
+    questions = np.stack([states, states % journal._WIDTH, 0 * states], axis=1).astype(np.int32)
+    assert loss_bounds.compare(cache, batch, questions, 0, True)
+    assert (questions[:, 2] * above >= 0).all() and questions[abs(above) > 5, 2].all()
 
 
 def test_the_bounds_settle_nearly_every_step(monkeypatch):

@@ -134,7 +134,7 @@ def _back_up(
 
 @jit(_nrt=False)
 def _extremes(losses: np.ndarray, columns: tuple[int, ...], out: np.ndarray) -> None:
-    """The two rows of ``out`` become each group's least loss and minus its greatest, or 0 if that is less."""
+    """The two rows of ``out`` become each group's min(0, least loss) and min(0, -greatest loss)."""
     low = high = zero = fill(0, EVERY_GROUP, columns)
     for state in range(len(losses)):
         loss = load(losses, state, columns)
