@@ -5,8 +5,10 @@ from typing import Any
 
 from myst_nb.core import render
 from nbformat import NotebookNode
+from numpy.typing import ArrayLike
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.typing import stringify_annotation
 from sphinx_proof.domain import ProofDomain
 
 _GUIDE = "book/reference/publishing.md"
@@ -47,6 +49,22 @@ def _keep_descriptions_whole(
         lines[0] = f": {lines[0]}"
 
 
+def _name_array_like(
+    app: Sphinx,
+    kind: str,
+    name: str,
+    thing: Any,
+    options: Any,
+    signature: str | None,
+    returns: str | None,
+) -> tuple[str, str | None] | None:
+    """Sphinx would spell out NumPy's ``ArrayLike`` as a union of private types, several lines long."""
+    spelled_out = stringify_annotation(ArrayLike, "smart")
+    if signature and spelled_out in signature:
+        return signature.replace(spelled_out, "ArrayLike"), returns
+    return None
+
+
 def _allow_parallel_reading(app: Sphinx, *_: Any) -> None:
     """These extensions do not say that it is safe, but both act only after every page is read."""
     for name in ("sphinx_multitoc_numbering", "sphinx-mathjax-offline"):
@@ -75,6 +93,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     ProofDomain.merge_domaindata = lambda *_: None
     app.connect("env-before-read-docs", _allow_parallel_reading)
     app.connect("autodoc-process-docstring", _keep_descriptions_whole, priority=100)
+    app.connect("autodoc-process-signature", _name_array_like)
     app.connect("config-inited", _add_buttons, priority=100)
     app.connect("config-inited", _build_the_guide, priority=950)
     app.connect("html-page-context", _drop_unused_scripts, priority=900)

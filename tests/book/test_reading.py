@@ -137,6 +137,7 @@ def test_the_api_page_has_whole_descriptions_and_examples_that_copy_as_code(visi
     expect(page.locator("[id='pacrl.Result.measure'] + dd")).to_contain_text("Which count mistakes is: ")
     for field in ("time", "mistakes", "regret", "history", "policy", "agent", "mdp", "seed"):
         expect(page.locator(f"[id='pacrl.Result.{field}']")).to_be_attached()
+    expect(page.locator("[id='pacrl.Bound.plot']")).to_contain_text("plot(x: ArrayLike, y: ArrayLike | None,")
     example = page.locator("[id='pacrl.run'] + dd .highlight").last
     example.hover()
     example.locator(".copybtn").click()

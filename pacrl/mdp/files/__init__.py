@@ -24,7 +24,7 @@ def load(
     *,
     gamma: float | None = None,
     horizon: int | None = None,
-    start: int | str | ArrayLike | None = None,
+    start: ArrayLike | int | str | None = None,
     terminal: str | int | Iterable[str | int] = (),
     missing_actions: Literal["refuse", "unavailable", "penalise"] = "refuse",
     decimal: Literal[".", ","] | None = None,
