@@ -7,7 +7,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from pacrl._validate import choice, whole, within
-from pacrl.agents.protocol import NEVER, Agent, problem_for
+from pacrl.agents.protocol import Agent, problem_for
+from pacrl.experiment.phased.engine import most_episodes
 from pacrl.experiment.result import Snapshot
 from pacrl.experiment.rewards import read_rewards
 from pacrl.experiment.setup import Setup
@@ -139,9 +140,7 @@ def read_span(
         raise TypeError(f"a run on {mdp!r} is measured in {unit}, got {given}")
     until = now + whole(unit, lengths[unit])
     transitions = until * getattr(mdp, "horizon", 1)
-    most = StepwiseEngine.limit
-    if isinstance(mdp, EpisodicMDP):  # a phased learner's counts must stay below NEVER
-        most = max(most, (NEVER - 1) // mdp.horizon)
+    most = max(StepwiseEngine.limit, most_episodes(mdp) if isinstance(mdp, EpisodicMDP) else 0)
     if until > most:
         raise ValueError(
             f"{unit} must be at most {most:,} in all, the most that any engine can count exactly here, "

@@ -48,6 +48,11 @@ class _Assessment(NamedTuple):
     weights: np.ndarray  # the expected visits, in the shape of visits_needed
 
 
+def most_episodes(mdp: EpisodicMDP) -> int:
+    """The length of the longest phased run, in which every count of visits must stay below 2**62."""
+    return (NEVER - 1) // mdp.horizon
+
+
 def _amended(phase: Phase, **changes: Any) -> Phase:
     """As ``dataclasses.replace``, which would rebuild the phase's arrays."""
     return Phase(**vars(phase) | changes)
@@ -79,8 +84,7 @@ class PhaseEngine:
             self._skipping = SkippingPlayer(mdp, self._link, seed_sequence)
         self._break_even = _EPISODES_PER_ENTRY * mdp.kernel.nnz * mdp.n_states / mdp.kernel.shape[0]
         self.name = "stepwise"
-        #: Every count of visits must stay below 2**62.
-        self.limit = (NEVER - 1) // mdp.horizon
+        self.limit = most_episodes(mdp)
 
         self._optimal_value = solve(mdp).start_value
         self._slack = episode_slack(mdp, self._optimal_value)
