@@ -20,7 +20,7 @@ def name_of(index: int, labels: tuple[str, ...] | None) -> str:
 
 
 class Parts:
-    """A model's content, read one argument at a time. A model takes over all the attributes."""
+    """A model's content, read one argument at a time. The attributes are those of ``_Model``."""
 
     def __init__(
         self,

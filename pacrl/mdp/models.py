@@ -41,8 +41,17 @@ class _Model:
     _action_labels: tuple[str, ...] | None
 
     def __init__(self, setting: tuple[str, Any], parts: Parts) -> None:
-        # The parts become the attributes above. Plain assignment is refused, since a model cannot change.
-        vars(self).update({f"_{name}": part for name, part in vars(parts).items()}, _setting=setting)
+        vars(self).update(  # plain assignment is refused, since a model cannot change
+            _setting=setting,
+            _kernel=parts.kernel,
+            _n_tables=parts.n_tables,
+            _rewards=parts.rewards,
+            _transition_rewards=parts.transition_rewards,
+            _start=parts.start,
+            _available=parts.available,
+            _state_labels=parts.state_labels,
+            _action_labels=parts.action_labels,
+        )
 
     @property
     def n_states(self) -> int:
